@@ -1,1 +1,2 @@
+add_subdirectory(fft)
 add_subdirectory(psf)
