@@ -1,0 +1,67 @@
+/* Point spread functions: from optics, from a measurement, or from the blurred image itself. */
+#ifndef HBIP_PSF_H
+#define HBIP_PSF_H
+
+#include "hbip/status.h"
+#include "shape.h"
+
+/* Extents are odd, the centre is the middle voxel, and the values are non-negative and sum to 1.
+   Each function that makes one takes the shape of the image that it is for, and returns no more
+   than can carry light from one of its voxels to another; a plane gets a plane. After a failure
+   the PSF is empty. */
+typedef struct {
+    hbip_shape shape;
+    float *values;
+} hbip_psf;
+
+/* One line for the user, with no full stop. */
+typedef struct {
+    char text[256];
+} hbip_psf_note;
+
+/* In micrometres, indexed by HBIP_Z, HBIP_Y and HBIP_X. 0 or NaN is unknown. */
+typedef struct {
+    double along[HBIP_AXES];
+} hbip_voxel_size;
+
+typedef enum { HBIP_WIDEFIELD, HBIP_CONFOCAL } hbip_modality;
+
+typedef struct {
+    hbip_modality modality;
+    double na;
+    double wavelength; /* Of the emission in vacuum, in nanometres. */
+    double immersion_index;
+    double pinhole;        /* Confocal only: its diameter in Airy units, usually 1; 0 is closed. */
+    hbip_voxel_size voxel; /* The z step is not needed for a plane. */
+} hbip_optics;
+
+/* The scalar Debye model of an objective without aberrations, integrated over the pixel. */
+hbip_status hbip_psf_from_optics(const hbip_optics *optics, hbip_shape image, hbip_psf *psf,
+                                 hbip_error *error);
+
+/* The image of a bead, or a PSF that another program computed. */
+typedef struct {
+    const float *values;
+    hbip_shape shape;
+    hbip_voxel_size voxel;
+} hbip_psf_measurement;
+
+/* Unwraps, removes background, centres, resamples and trims, each only where it is needed. `note`
+   lists what was done, and is empty if the measurement was fit for use. */
+hbip_status hbip_psf_from_measurement(const hbip_psf_measurement *measurement, hbip_shape image,
+                                      hbip_voxel_size voxel, hbip_psf *psf, hbip_psf_note *note,
+                                      hbip_error *error);
+
+/* Fits the optical model to the power spectrum of a bounded part of the image, whatever its units
+   and baseline. Values that are not finite are missing. An image that shows no blur gets a single
+   voxel. `note` names the model and its widths. Fails only for lack of memory. */
+hbip_status hbip_psf_estimate(const float *values, hbip_shape image, hbip_voxel_size voxel,
+                              hbip_psf *psf, hbip_psf_note *note, hbip_error *error);
+
+/* The full width at half maximum along an axis through the centre, in voxels. */
+double hbip_psf_width(const hbip_psf *psf, int axis);
+
+/* Leaves the PSF empty. An empty one may be freed again. */
+void hbip_psf_free(hbip_psf *psf);
+
+#endif
