@@ -1,0 +1,16 @@
+/* libtiff handles that never print. */
+#ifndef HBIP_HANDLE_H
+#define HBIP_HANDLE_H
+
+#include <stdbool.h>
+#include <tiffio.h>
+
+typedef struct {
+    char last_error[200];
+    bool lost_description; /* libtiff only warns, but the axes went with it. */
+} hbip_tiff_log;
+
+/* NULL on failure. `log` must outlive the handle. TIFFCleanup leaves the descriptor open. */
+TIFF *hbip_tiff_handle(int descriptor, const char *mode, hbip_tiff_log *log);
+
+#endif
