@@ -1,0 +1,1 @@
+hbip_c_test(camera hbip_core)

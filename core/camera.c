@@ -1,0 +1,151 @@
+#include "camera.h"
+
+#include "camera_fit.h"
+#include "camera_levels.h"
+#include "memory.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* In photons. The noise cannot tell read noise from a lower offset. */
+static const double usual_read_noise = 1.4;
+/* In standard deviations: how far noise takes the darkest pair of pixels below its level. */
+static const double pair_allowance = 2;
+/* The relative error of the gain at which an extrapolated offset is half trusted. */
+static const double doubtful_gain = 0.15;
+/* In typical variances. Keeps an estimated variance positive at the offset. */
+static const double least_variance = 1e-3;
+/* Relative to the range of levels; below the rounding of 16-bit data. */
+static const double finest_noise = 2e-6;
+
+static double given_or(double given, double estimate)
+{
+    return isnan(given) ? estimate : given;
+}
+
+/* Boxes find wide dark regions in noise, and pairs find narrow ones in clean images. */
+static double dark_level(hbip_levels levels, hbip_variance_line line)
+{
+    const double deviation = sqrt(hbip_variance_at(line, levels.darkest_box));
+    const double dark = fmin(levels.darkest_box, levels.darkest_pair + pair_allowance * deviation);
+    if (line.base >= 0)
+        return dark;
+    /* No real level has a negative variance. Noise took the minima there, though by no more than
+       it sets them apart. */
+    const double noiseless = line.origin - line.base / line.slope;
+    return fmax(dark, fmin(noiseless, 2 * levels.darkest_box - levels.darkest_pair));
+}
+
+/* The span of levels that the line was fitted to. */
+static double fitted_range(const hbip_noise_fit *fit)
+{
+    const size_t count = fit->patches.count;
+    for (size_t i = 0; i < count; i++)
+        fit->scratch[i] = fit->patches.patch[i].mean;
+    const double top = hbip_sort_quantile(fit->scratch, count, 0.995);
+    return top - fit->scratch[0];
+}
+
+/* Follows the line down from the dark level to where only read noise is left. The further that
+   is beyond the fitted range, or the less certain the slope, the less of the way it goes. */
+static double choose_offset(const hbip_noise_fit *fit, hbip_variance_line line, double dark,
+                            double read_noise)
+{
+    if (line.slope == 0)
+        return dark;
+    const double read = given_or(read_noise, usual_read_noise * line.slope);
+    const double depth = (hbip_variance_at(line, dark) - read * read) / line.slope;
+    if (depth <= 0)
+        return dark;
+    const double trust = 1 / (1 + pow(line.slope_error / (doubtful_gain * line.slope), 4));
+    const double range = fitted_range(fit);
+    return dark - trust * fmin(depth, range * range / depth);
+}
+
+/* With an origin below every level, so that it constrains nothing. */
+static hbip_variance_line fit_freely(const hbip_noise_fit *fit, hbip_levels levels, double gain)
+{
+    const hbip_variance_line given = {
+        .origin = levels.darkest_pair, .base = NAN, .slope = gain, .signed_base = true};
+    return hbip_fit_variance(fit, given);
+}
+
+/* Makes the patches describe the variance of a pixel, not that of the corner. */
+static void allow_for_correlation(hbip_noise_fit *fit, hbip_levels levels, hbip_camera *camera)
+{
+    const double excess =
+        hbip_fit_correlation(fit, fit_freely(fit, levels, NAN), camera->correlation);
+    fit->typical *= excess;
+    for (size_t i = 0; i < fit->patches.count; i++)
+        fit->patches.patch[i].variance *= excess;
+}
+
+static void estimate_noisy(hbip_noise_fit *fit, hbip_levels levels, hbip_camera *camera)
+{
+    allow_for_correlation(fit, levels, camera);
+    if (isnan(camera->offset)) {
+        const hbip_variance_line line = fit_freely(fit, levels, camera->gain);
+        camera->offset = choose_offset(fit, line, dark_level(levels, line), camera->read_noise);
+    }
+    const hbip_variance_line given = {.origin = camera->offset,
+                                      .base = camera->read_noise * camera->read_noise,
+                                      .slope = camera->gain};
+    const hbip_variance_line line = hbip_fit_variance(fit, given);
+    camera->gain = line.slope;
+    camera->read_noise =
+        given_or(camera->read_noise, sqrt(fmax(line.base, least_variance * fit->typical)));
+}
+
+/* The median variance, or 0 if edges or the rounding of floats would explain it. */
+static double typical_variance(const hbip_noise_fit *fit)
+{
+    const hbip_patches *patches = &fit->patches;
+    if (patches->count <= patches->steps)
+        return 0;
+    const double unresolved = finest_noise * fitted_range(fit);
+    size_t noisy = 0;
+    for (size_t i = 0; i < patches->count; i++) {
+        const hbip_patch *patch = &patches->patch[i];
+        fit->scratch[i] = patch->variance;
+        noisy += sqrt(patch->variance) > unresolved + FLT_EPSILON * fabs(patch->mean);
+    }
+    return 2 * noisy > patches->count ? hbip_sort_quantile(fit->scratch, patches->count, 0.5) : 0;
+}
+
+static hbip_status estimate(hbip_patches patches, hbip_levels levels, hbip_camera *camera,
+                            hbip_error *error)
+{
+    hbip_noise_fit fit = {.patches = patches,
+                          .scratch = hbip_allocate(patches.count + 1, sizeof(double))};
+    if (!fit.scratch)
+        return hbip_out_of_memory(error);
+    fit.typical = typical_variance(&fit);
+    if (fit.typical > 0)
+        estimate_noisy(&fit, levels, camera);
+    else
+        *camera = (hbip_camera){.gain = given_or(camera->gain, 0),
+                                .offset = given_or(camera->offset, levels.darkest_pair),
+                                .read_noise = given_or(camera->read_noise, 0)};
+    free(fit.scratch);
+    return HBIP_OK;
+}
+
+hbip_status hbip_camera_estimate(const float *image, hbip_shape shape, hbip_camera *camera,
+                                 hbip_error *error)
+{
+    if (hbip_voxels(shape) == 0)
+        return hbip_fail(error, HBIP_INVALID, "the image is empty");
+    if (camera->gain < 0 || camera->read_noise < 0)
+        return hbip_fail(error, HBIP_INVALID, "the gain and the read noise cannot be negative");
+    if (isinf(camera->gain) || isinf(camera->offset) || isinf(camera->read_noise))
+        return hbip_fail(error, HBIP_INVALID, "the gain, offset and read noise must be finite");
+
+    const hbip_levels levels = hbip_levels_measure(image, shape);
+    hbip_patches patches;
+    hbip_status status = hbip_patches_measure(image, shape, levels.brightest, &patches, error);
+    if (status == HBIP_OK)
+        status = estimate(patches, levels, camera, error);
+    free(patches.patch);
+    return status;
+}

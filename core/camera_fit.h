@@ -1,0 +1,36 @@
+/* Fits of the variance and the correlation of the noise to measured patches. */
+#ifndef HBIP_CAMERA_FIT_H
+#define HBIP_CAMERA_FIT_H
+
+#include "camera_patches.h"
+
+#include <stdbool.h>
+
+/* The variance at the level m is base + slope max(m - origin, 0), or 0 if that is negative. */
+typedef struct {
+    double origin, base, slope;
+    bool signed_base;   /* Whether a fitted base may be negative. */
+    double slope_error; /* Standard error; 0 if the slope was given. */
+} hbip_variance_line;
+
+typedef struct {
+    hbip_patches patches; /* At least one. */
+    double *scratch;      /* One value for each patch. */
+    double typical;       /* Their median variance; positive. */
+} hbip_noise_fit;
+
+double hbip_variance_at(hbip_variance_line line, double level);
+
+/* Fits those of base and slope that are NaN, robustly. The slope is never negative, and is 0
+   unless significant. */
+hbip_variance_line hbip_fit_variance(const hbip_noise_fit *fit, hbip_variance_line given);
+
+/* Writes the lag-one correlations, 0 where not significant. Returns the variance of a pixel over
+   that of the corner, which correlation deprives of power. */
+double hbip_fit_correlation(const hbip_noise_fit *fit, hbip_variance_line line,
+                            double correlation[HBIP_AXES]);
+
+/* Sorts the values, of which there is at least one, and returns the one at `fraction` of them. */
+double hbip_sort_quantile(double *values, size_t count, double fraction);
+
+#endif
