@@ -1,3 +1,7 @@
-add_library(hbip_filter STATIC image.c)
-target_include_directories(hbip_filter PUBLIC include ${PROJECT_SOURCE_DIR}/core/include)
-target_link_libraries(hbip_filter PRIVATE hbip_core)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(hbip_filter STATIC ${sources})
+target_include_directories(hbip_filter PUBLIC include ${PROJECT_SOURCE_DIR}/core/include PRIVATE .)
+target_compile_definitions(hbip_filter PRIVATE HBIP_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hbip_filter PRIVATE hbip_core PkgConfig::JANSSON)

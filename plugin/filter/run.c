@@ -1,0 +1,97 @@
+/* Running a filter, and talking to the host meanwhile. */
+#include "context.h"
+#include "cpus.h"
+
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static hbip_status check_cancelled(const hbip_context *context)
+{
+    return context->cancelled ? hbip_fail(context->error, HBIP_CANCELLED, "cancelled") : HBIP_OK;
+}
+
+hbip_status hbip_progress(hbip_context *context, const char *stage, double fraction)
+{
+    const hbip_callbacks *host = &context->filter->callbacks;
+    if (host->progress && !context->cancelled)
+        context->cancelled = host->progress(host->user, stage, fmin(fmax(fraction, 0), 1)) != 0;
+    return check_cancelled(context);
+}
+
+void hbip_notice(hbip_context *context, const char *format, ...)
+{
+    char line[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    const hbip_callbacks *host = &context->filter->callbacks;
+    if (hbip_report_add_notice(context, line) && host->notice)
+        host->notice(host->user, line);
+}
+
+hbip_status hbip_filter_output_geometry(const hbip_filter *filter, const hbip_geometry *input,
+                                        hbip_geometry *output, hbip_error *error)
+{
+    *output = *input;
+    if (!filter->kind->output_geometry)
+        return HBIP_OK;
+    return filter->kind->output_geometry(filter->settings->of_kind, output, error);
+}
+
+static hbip_status create_output(const hbip_filter *filter, const hbip_image *input,
+                                 hbip_image *output, hbip_error *error)
+{
+    if (!input->pixels || hbip_pixel_count(&input->geometry) == 0)
+        return hbip_fail(error, HBIP_INVALID, "the input has no pixels");
+    hbip_geometry geometry;
+    const hbip_status status =
+        hbip_filter_output_geometry(filter, &input->geometry, &geometry, error);
+    return status ? status : hbip_image_create(output, &geometry, error);
+}
+
+/* OpenMP keeps the thread count per calling thread, so the host's other threads are untouched. */
+static hbip_status run_kind(hbip_context *context, const hbip_image *input, hbip_image *output)
+{
+    const hbip_filter *filter = context->filter;
+    const int hosts_threads = omp_get_max_threads();
+    omp_set_num_threads(context->threads);
+    const hbip_status status =
+        filter->kind->run(filter->settings->of_kind, input, output, context, context->error);
+    omp_set_num_threads(hosts_threads);
+    return context->cancelled ? check_cancelled(context) : status;
+}
+
+hbip_status hbip_filter_run(hbip_filter *filter, const hbip_image *input, hbip_image *output,
+                            hbip_error *error)
+{
+    free(filter->report);
+    filter->report = NULL;
+    if (output == input)
+        return hbip_fail(error, HBIP_INVALID, "the output must not be the input");
+    *output = (hbip_image){0};
+
+    const int threads = filter->settings->threads;
+    hbip_context context = {.filter = filter,
+                            .error = error,
+                            .threads = threads == HBIP_UNSET ? hbip_usable_cpus() : threads,
+                            .channel_count = input->geometry.channels};
+    hbip_status status = hbip_report_open(&context);
+    if (!status)
+        status = create_output(filter, input, output, error);
+    if (!status)
+        status = run_kind(&context, input, output);
+    if (!status)
+        status = hbip_report_format(&context, &filter->report);
+    hbip_report_close(&context);
+    if (status)
+        hbip_image_release(output);
+    return status;
+}
+
+const char *hbip_filter_report(const hbip_filter *filter)
+{
+    return filter->report;
+}
