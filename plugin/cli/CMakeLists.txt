@@ -1,0 +1,11 @@
+add_library(hbip_cli STATIC arguments.c console.c help.c interrupt.c results.c)
+target_link_libraries(hbip_cli PUBLIC hbip_filter hbip_tiff)
+
+add_executable(hbip-filter main.c)
+target_link_libraries(hbip-filter PRIVATE hbip_cli)
+install(TARGETS hbip-filter)
+
+add_executable(hbip-reference reference.c)
+target_link_libraries(hbip-reference PRIVATE hbip_cli)
+add_custom_target(options-page COMMAND hbip-reference > ${PROJECT_SOURCE_DIR}/docs/options.md
+                  COMMENT "Writing docs/options.md" VERBATIM)

@@ -1,0 +1,169 @@
+#include "help.h"
+
+#include "arguments.h"
+#include "console.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define USAGE PROGRAM " --op NAME [options] IN.tif OUT.tif"
+
+static const char introduction[] =
+    "Reads a TIFF image or stack, and writes the result as a float32 TIFF. Options are written "
+    "--name value or --name=value, and the last of a repeated option counts. After --, every word "
+    "is a file. The exit status is 0 on success, 2 for a mistake in the command line and 1 for any "
+    "other failure. A failure leaves no output, and no input is ever overwritten.";
+
+enum { COLUMNS = 79, INDENT = 24 };
+
+/* One option, whether of the program or of a filter. */
+typedef struct {
+    char synopsis[64];
+    const char *help;
+    hbip_phrase values;       /* May be empty. */
+    const char *default_text; /* May be NULL. */
+} entry;
+
+typedef struct {
+    void (*heading)(const char *title);
+    void (*entry)(const entry *option);
+} layout;
+
+static entry make_entry(const char *name, const char *placeholder, const char *help)
+{
+    entry option = {.help = help};
+    (void)snprintf(option.synopsis, sizeof option.synopsis, "--%s%s%s", name,
+                   placeholder ? " " : "", placeholder ? placeholder : "");
+    return option;
+}
+
+static void list_program_options(const layout *style)
+{
+    style->heading("General");
+    for (size_t i = 0; i < PROGRAM_OPTIONS; i++) {
+        const program_option *own = &program_options[i];
+        const entry option = make_entry(own->name, own->placeholder, own->help);
+        style->entry(&option);
+    }
+}
+
+static void list_filter_options(const hbip_filter *filter, const layout *style)
+{
+    static const char *const placeholders[] = {
+        [HBIP_INTEGER] = "N", [HBIP_NUMBER] = "X", [HBIP_CHOICE] = "NAME", [HBIP_IMAGE] = "FILE"};
+    const char *heading = "";
+    for (size_t i = 0; hbip_filter_option(filter, i); i++) {
+        const hbip_option *next = hbip_filter_option(filter, i);
+        if (strcmp(next->heading, heading) != 0)
+            style->heading(next->heading);
+        heading = next->heading;
+        const hbip_parameter *row = &next->parameter;
+        entry option = make_entry(row->name, placeholders[row->type], row->help);
+        option.values = hbip_parameter_values(row);
+        option.default_text = row->default_text;
+        style->entry(&option);
+    }
+}
+
+/* Continues from `column`, and ends the line. */
+static void print_wrapped(const char *text, int column, int indent)
+{
+    for (bool first = true; *text; first = false) {
+        const int length = (int)strcspn(text, " ");
+        if (first ? column > indent : column + 1 + length > COLUMNS) {
+            putchar('\n');
+            column = 0;
+        }
+        const int gap = first || column == 0 ? indent - column : 1;
+        column += printf("%*s%.*s", gap, "", length, text);
+        text += length + strspn(text + length, " ");
+    }
+    putchar('\n');
+}
+
+static void print_item(const char *label, const char *text)
+{
+    print_wrapped(text, printf("  %s ", label), INDENT);
+}
+
+static void terminal_heading(const char *title)
+{
+    printf("\n%s:\n", title);
+}
+
+static void terminal_entry(const entry *option)
+{
+    print_item(option->synopsis, option->help);
+    if (!*option->values.text)
+        return;
+    char text[2 * sizeof option->values.text];
+    (void)snprintf(text, sizeof text, "Takes %s. Default: %s.", option->values.text,
+                   option->default_text ? option->default_text : "none");
+    print_wrapped(text, 0, INDENT);
+}
+
+hbip_status help_print(const char *op, hbip_error *error)
+{
+    static const layout terminal = {terminal_heading, terminal_entry};
+    hbip_filter *filter = NULL;
+    const hbip_status status = op ? hbip_filter_create(op, &filter, error) : HBIP_OK;
+    if (status)
+        return status;
+    puts("Usage: " USAGE "\n");
+    print_wrapped(introduction, 0, 0);
+    terminal_heading(op ? "Operation" : "Operations");
+    for (size_t i = 0; hbip_op_name(i); i++)
+        if (!op || strcmp(op, hbip_op_name(i)) == 0)
+            print_item(hbip_op_name(i), hbip_op_summary(i));
+    if (filter)
+        list_filter_options(filter, &terminal);
+    list_program_options(&terminal);
+    if (!filter)
+        puts("\nFor the options of an operation: " PROGRAM " --op NAME --help");
+    hbip_filter_destroy(filter);
+    return HBIP_OK;
+}
+
+static void markdown_heading(const char *title)
+{
+    printf("\n| %s | Meaning | Takes | Default |\n|---|---|---|---|\n", title);
+}
+
+static void print_cell(const char *text)
+{
+    putchar(' ');
+    for (; *text; text++) {
+        if (strchr("|*<\\", *text))
+            putchar('\\');
+        putchar(*text);
+    }
+    fputs(" |", stdout);
+}
+
+static void markdown_entry(const entry *option)
+{
+    printf("| `%s` |", option->synopsis);
+    print_cell(option->help);
+    print_cell(option->values.text);
+    print_cell(option->default_text ? option->default_text : "");
+    putchar('\n');
+}
+
+hbip_status help_print_reference(hbip_error *error)
+{
+    static const layout markdown = {markdown_heading, markdown_entry};
+    puts("<!-- Generated from the parameter rows: cmake --build build --target options-page -->\n"
+         "# Options\n\n    " USAGE "\n");
+    print_wrapped(introduction, 0, 0);
+    list_program_options(&markdown);
+    for (size_t i = 0; hbip_op_name(i); i++) {
+        hbip_filter *filter = NULL;
+        const hbip_status status = hbip_filter_create(hbip_op_name(i), &filter, error);
+        if (status)
+            return status;
+        printf("\n## `--op %s`\n\n%s\n", hbip_op_name(i), hbip_op_summary(i));
+        list_filter_options(filter, &markdown);
+        hbip_filter_destroy(filter);
+    }
+    return HBIP_OK;
+}

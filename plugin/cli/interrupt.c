@@ -1,0 +1,55 @@
+#include "interrupt.h"
+
+#include "console.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+/* Atomic, since a signal may arrive on any of OpenMP's threads. */
+static atomic_int held, pending, starts_new_line;
+
+/* Dies of the signal itself, which is how a shell knows to leave its loop. */
+static void stop(int number)
+{
+    static const char message[] = "\n" PROGRAM ": cancelled\n";
+    const size_t skip = starts_new_line ? 0 : 1;
+    const ssize_t written = write(STDERR_FILENO, &message[skip], sizeof message - 1 - skip);
+    (void)written;
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
+static void on_signal(int number)
+{
+    pending = number;
+    if (!held)
+        stop(number);
+}
+
+void interrupt_install(bool mid_line)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    starts_new_line = mid_line;
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, inherited;
+    sigemptyset(&action.sa_mask);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        /* What nohup ignores stays ignored. */
+        if (sigaction(numbers[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+    /* A file size limit then fails the write, which cleans up after itself. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+}
+
+void interrupt_hold(void)
+{
+    held = true;
+}
+
+void interrupt_resume(void)
+{
+    held = false;
+    if (pending)
+        stop(pending);
+}
