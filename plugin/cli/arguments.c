@@ -69,7 +69,7 @@ hbip_status arguments_parse(char **argv, int argc, arguments *parsed, hbip_error
         return hbip_fail(error, HBIP_NO_MEMORY, "out of memory");
     hbip_status status = HBIP_OK;
     bool only_files = false;
-    for (char **word = argv + 1; !status && word < argv + argc; word++) {
+    for (char **word = argv + 1; !status && argc > 0 && *word; word++) {
         if (only_files || **word != '-')
             take_file(*word, parsed);
         else if (strcmp(*word, "--") == 0)
