@@ -76,10 +76,22 @@ static void drop_reduced_pages(hbip_tiff_file *file, hbip_layout *layout)
     }
 }
 
+static bool has_private_axes(const hbip_tiff_file *file, const char *text)
+{
+    enum { FLUOVIEW_TAG = 34361 };
+    hbip_raw_tag tag;
+    return strstr(text, "frameNumbers") || strstr(text, "scanimage.") ||
+           strstr(text, "state.acq") || hbip_tiff_find_tag(file, file->pages, FLUOVIEW_TAG, &tag);
+}
+
 static hbip_status describe_plain(hbip_tiff_file *file, const char *text, hbip_layout *layout,
                                   hbip_error *error)
 {
-    (void)text;
+    if (file->page_count > 1 && has_private_axes(file, text))
+        hbip_layout_note(layout,
+                         "took its %zu pages as depth, since the axes of ScanImage and FluoView "
+                         "are not read; if they are channels or time, export it as OME-TIFF",
+                         file->page_count);
     hbip_grid grid = {0};
     hbip_grid_append(&grid, HBIP_AXIS_Z, (double)file->page_count);
     return hbip_layout_add_pages(layout, file, grid, error);

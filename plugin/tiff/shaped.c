@@ -99,8 +99,10 @@ static hbip_status add_planes(hbip_tiff_file *file, const json_t *json, hbip_lay
 hbip_status hbip_describe_shaped(hbip_tiff_file *file, const char *text, hbip_layout *layout,
                                  hbip_error *error)
 {
-    (void)text; /* A user's own description comes first, and tifffile's in a second tag. */
+    /* A user's own description comes first, and tifffile's in a second tag. */
     json_t *json = hbip_json_tag(file, file->pages, TIFFTAG_IMAGEDESCRIPTION);
+    if (!json && strstr(text, "{\"shape\":") == text)
+        return hbip_fail(error, HBIP_INVALID, "its JSON is damaged, so its axes are unknown");
     const hbip_status status = json_is_array(json_object_get(json, "shape"))
                                    ? add_planes(file, json, layout, error)
                                    : HBIP_OK;

@@ -8,10 +8,17 @@
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Bytes, both generous. */
 enum { DESCRIPTION_SIZE = 512, DIRECTORY_SIZE = 256 };
+enum { IMAGEJ_SIZES_TAG = 50838, IMAGEJ_BLOCKS_TAG = 50839 };
+
+typedef struct {
+    double low, high;
+} display_range;
 
 static size_t plane_count(const hbip_geometry *g)
 {
@@ -25,7 +32,8 @@ static size_t plane_bytes(const hbip_geometry *g)
 
 static bool offsets_fit(const hbip_geometry *g, size_t directories)
 {
-    return directories * (plane_bytes(g) + DIRECTORY_SIZE) + 2 * DESCRIPTION_SIZE <= UINT32_MAX;
+    const size_t metadata = 2 * DESCRIPTION_SIZE + g->channels * sizeof(display_range);
+    return directories * (plane_bytes(g) + DIRECTORY_SIZE) + metadata <= UINT32_MAX;
 }
 
 static bool has_pixel_size(const hbip_geometry *g)
@@ -42,20 +50,49 @@ static float *plane_at(const hbip_image *image, size_t page)
            z * g->width * g->height;
 }
 
-static void print_display_range(FILE *text, const hbip_image *image)
+/* The least and greatest finite value of a channel over all time, or 0 and 0. */
+static display_range find_range(const hbip_image *image, size_t channel)
 {
-    const size_t count = hbip_pixel_count(&image->geometry);
+    const hbip_geometry *g = &image->geometry;
+    const size_t count = g->width * g->height * g->depth;
     float low = INFINITY, high = -INFINITY;
+    for (size_t frame = 0; frame < g->frames; frame++) {
+        const float *values = hbip_image_volume(image, frame, channel);
 #pragma omp simd reduction(min : low) reduction(max : high)
-    for (size_t i = 0; i < count; i++) {
-        const float value = image->pixels[i];
-        const float for_low = isfinite(value) ? value : INFINITY;
-        const float for_high = isfinite(value) ? value : -INFINITY;
-        low = for_low < low ? for_low : low;
-        high = for_high > high ? for_high : high;
+        for (size_t i = 0; i < count; i++) {
+            const float for_low = isfinite(values[i]) ? values[i] : INFINITY;
+            const float for_high = isfinite(values[i]) ? values[i] : -INFINITY;
+            low = for_low < low ? for_low : low;
+            high = for_high > high ? for_high : high;
+        }
     }
-    if (low < high)
-        (void)fprintf(text, "min=%.9g\nmax=%.9g\n", low, high);
+    return low <= high ? (display_range){low, high} : (display_range){0, 0};
+}
+
+/* With several channels ImageJ takes the display ranges from its two private tags: one holds
+   blocks, the first of which lists the others, and one holds their sizes. */
+static bool set_channel_ranges(TIFF *tiff, const hbip_image *image)
+{
+    static const TIFFFieldInfo fields[] = {
+        {IMAGEJ_SIZES_TAG, TIFF_VARIABLE2, TIFF_VARIABLE2, TIFF_LONG, FIELD_CUSTOM, 1, 1, "Sizes"},
+        {IMAGEJ_BLOCKS_TAG, TIFF_VARIABLE2, TIFF_VARIABLE2, TIFF_BYTE, FIELD_CUSTOM, 1, 1,
+         "Blocks"}};
+    static const uint32_t list[] = {0x494a494a /* IJIJ */, 0x72616e67 /* rang */, 1};
+    const size_t channels = image->geometry.channels;
+    const uint32_t sizes[] = {sizeof list, (uint32_t)(channels * sizeof(display_range))};
+    char *blocks = malloc(sizeof list + channels * sizeof(display_range));
+    if (!blocks)
+        return false;
+    memcpy(blocks, list, sizeof list);
+    for (size_t channel = 0; channel < channels; channel++) {
+        const display_range range = find_range(image, channel);
+        memcpy(blocks + sizeof list + channel * sizeof range, &range, sizeof range);
+    }
+    const bool ok = TIFFMergeFieldInfo(tiff, fields, 2) == 0 &&
+                    TIFFSetField(tiff, IMAGEJ_SIZES_TAG, 2, sizes) &&
+                    TIFFSetField(tiff, IMAGEJ_BLOCKS_TAG, sizes[0] + sizes[1], blocks);
+    free(blocks);
+    return ok;
 }
 
 static void print_calibration(FILE *text, const hbip_geometry *g)
@@ -82,7 +119,10 @@ static bool describe(const hbip_image *image, char description[DESCRIPTION_SIZE]
                   plane_count(g), g->channels, g->depth, g->frames);
     (void)fputs("hyperstack=true\nmode=grayscale\nloop=false\n", text);
     print_calibration(text, g);
-    print_display_range(text, image);
+    if (g->channels == 1) {
+        const display_range range = find_range(image, 0);
+        (void)fprintf(text, "min=%.9g\nmax=%.9g\n", range.low, range.high);
+    }
     return fclose(text) == 0;
 }
 
@@ -108,8 +148,9 @@ static bool write_pages(TIFF *tiff, const hbip_image *image, size_t pages)
 {
     const hbip_geometry *g = &image->geometry;
     char description[DESCRIPTION_SIZE];
-    bool ok =
-        describe(image, description) && TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description);
+    bool ok = describe(image, description) &&
+              TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description) &&
+              (g->channels == 1 || set_channel_ranges(tiff, image));
     for (size_t page = 0; ok && page < pages; page++)
         ok = write_directory(tiff, g);
     for (size_t page = 0; ok && page < pages; page++)

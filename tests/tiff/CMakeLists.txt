@@ -1,0 +1,13 @@
+foreach(name IN ITEMS tiff_pixels tiff_axes tiff_folders tiff_refusals tiff_output)
+  hbip_python_test(${name})
+endforeach()
+
+# Building hbip should not need Java. Without it, CTest lists this test as not run.
+find_package(Java 11 COMPONENTS Development)
+find_file(HBIP_IMAGEJ_JAR ij.jar PATHS /usr/share/java)
+hbip_python_test(tiff_imagej)
+set_property(TEST tiff_imagej APPEND PROPERTY ENVIRONMENT
+             "JAVA=${Java_JAVA_EXECUTABLE}" "CLASSPATH=${HBIP_IMAGEJ_JAR}")
+if(NOT Java_FOUND OR NOT HBIP_IMAGEJ_JAR)
+  set_property(TEST tiff_imagej PROPERTY DISABLED TRUE)
+endif()
