@@ -1,0 +1,61 @@
+/* What the sources of PSFs share. */
+#ifndef HBIP_PSF_INTERNAL_H
+#define HBIP_PSF_INTERNAL_H
+
+#include "psf.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+static inline double hbip_psf_square(double x)
+{
+    return x * x;
+}
+
+static inline double hbip_psf_sinc(double x)
+{
+    return x == 0 ? 1 : sin(M_PI * x) / (M_PI * x);
+}
+
+static inline bool hbip_psf_is_known(double length)
+{
+    return isfinite(length) && length > 0;
+}
+
+/* The whole voxels within `distance` of the centre that matter to an image of this extent. */
+static inline size_t hbip_psf_reach(double distance, size_t extent)
+{
+    return (size_t)fmax(0, fmin(distance, (double)extent - 1));
+}
+
+/* The inverse of hbip_index. */
+static inline hbip_shape hbip_psf_position(hbip_shape shape, size_t index)
+{
+    return (hbip_shape){{index / shape.x / shape.y, index / shape.x % shape.y, index % shape.x}};
+}
+
+/* The distance in memory between neighbours along an axis. */
+static inline size_t hbip_psf_stride(hbip_shape shape, int axis)
+{
+    return axis == HBIP_X ? 1 : axis == HBIP_Y ? shape.x : shape.x * shape.y;
+}
+
+/* Zeroed. Refuses a size that no solver could use. */
+hbip_status hbip_psf_allocate(hbip_shape shape, hbip_psf *psf, hbip_error *error);
+
+/* Clips negative values, drops borders that hold next to no light, and scales the sum to 1. */
+void hbip_psf_finish(hbip_psf *psf);
+
+/* Adds a phrase to the note, after a comma if it is not the first. */
+void hbip_psf_remark(hbip_psf_note *note, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* As hbip_psf_from_optics, with a widefield PSF's cone of haze shortened by the factor `haze`. */
+hbip_status hbip_psf_render(const hbip_optics *optics, double haze, hbip_shape image, hbip_psf *psf,
+                            hbip_error *error);
+
+/* If `bead` lies on a pedestal or in noise, leaves only its own light and says so in `note`. */
+hbip_status hbip_psf_remove_background(hbip_psf *bead, hbip_shape peak, hbip_psf_note *note,
+                                       hbip_error *error);
+
+#endif

@@ -1,0 +1,183 @@
+#include "spectrum.h"
+
+#include "fft.h"
+#include "memory.h"
+#include "psf_internal.h"
+
+#include <fftw3.h>
+#include <stdlib.h>
+
+enum {
+    FEWEST_PLANES = 8,
+    MOST_PLANES = 2 * (HBIP_SPECTRUM_ROWS - 1),
+    STACK_SIDE = 192,
+    PLANE_SIDE = 768,
+    RINGS_PER_CYCLE = 96,
+    PLACES_PER_AXIS = 7,
+    PROBES_PER_AXIS = 24
+};
+
+typedef struct {
+    const float *values; /* Its first voxel. */
+    hbip_shape image, shape;
+    double mean, deviation;
+} crop;
+
+static float value_at(const crop *c, size_t z, size_t y, size_t x)
+{
+    return c->values[hbip_index(c->image, z, y, x)];
+}
+
+static double hann(size_t i, size_t length)
+{
+    return hbip_psf_square(sin(M_PI * ((double)i + 0.5) / (double)length));
+}
+
+/* Sets the mean and the deviation from a lattice of probes, weighted as the window will be. */
+static void probe(crop *c)
+{
+    hbip_shape lattice;
+    double window[HBIP_AXES][PROBES_PER_AXIS];
+    for (int axis = 0; axis < HBIP_AXES; axis++) {
+        lattice.along[axis] = hbip_smaller(c->shape.along[axis], PROBES_PER_AXIS);
+        for (size_t i = 0; i < lattice.along[axis]; i++)
+            window[axis][i] = hann(i, lattice.along[axis]);
+    }
+    double total = 0, mean = 0, squares = 0;
+    for (size_t z = 0; z < lattice.z; z++)
+        for (size_t y = 0; y < lattice.y; y++)
+            for (size_t x = 0; x < lattice.x; x++) {
+                double value = value_at(c, z * c->shape.z / lattice.z, y * c->shape.y / lattice.y,
+                                        x * c->shape.x / lattice.x);
+                if (!isfinite(value))
+                    continue;
+                double weight = window[HBIP_Z][z] * window[HBIP_Y][y] * window[HBIP_X][x];
+                double surprise = value - mean;
+                total += weight;
+                mean += surprise * (weight / total);
+                squares += weight * surprise * (value - mean);
+            }
+    c->mean = mean;
+    c->deviation = sqrt(fmax(squares, 0) / (double)hbip_voxels(lattice));
+}
+
+static crop choose_crop(const float *values, hbip_shape image)
+{
+    size_t side = image.z < FEWEST_PLANES ? PLANE_SIDE : STACK_SIDE;
+    hbip_shape shape = {{image.z < FEWEST_PLANES ? 1 : hbip_smaller(image.z, MOST_PLANES),
+                         hbip_smaller(image.y, side), hbip_smaller(image.x, side)}};
+    hbip_shape places;
+    for (int axis = 0; axis < HBIP_AXES; axis++) {
+        size_t room = image.along[axis] - shape.along[axis];
+        size_t half_overlapping = 1 + (2 * room + shape.along[axis] - 1) / shape.along[axis];
+        places.along[axis] =
+            hbip_smaller(hbip_smaller(half_overlapping | 1, room + 1), PLACES_PER_AXIS);
+    }
+    crop best = {.deviation = -1};
+    for (size_t i = 0; i < hbip_voxels(places); i++) {
+        hbip_shape at = hbip_psf_position(places, i);
+        for (int axis = 0; axis < HBIP_AXES; axis++)
+            at.along[axis] = at.along[axis] * (image.along[axis] - shape.along[axis]) /
+                             hbip_larger(places.along[axis] - 1, 1);
+        crop here = {values + hbip_index(image, at.z, at.y, at.x), image, shape, 0, 0};
+        probe(&here);
+        if (here.deviation > best.deviation)
+            best = here;
+    }
+    return best;
+}
+
+/* Bridges gaps with straight lines, since a hole's edge would pass for sharp detail. */
+static void bridge_gaps(float *line, size_t length, size_t stride)
+{
+    for (size_t start = 0; start < length; start++) {
+        size_t end = start;
+        while (end < length && !isfinite(line[end * stride]))
+            end++;
+        if (end - start == length)
+            return;
+        if (end == start)
+            continue;
+        float before = line[(start > 0 ? start - 1 : end) * stride];
+        float after = end < length ? line[end * stride] : before;
+        for (size_t i = start; i < end; i++)
+            line[i * stride] =
+                before + (after - before) * (float)(i - start + 1) / (float)(end - start + 1);
+        start = end;
+    }
+}
+
+/* Writes the standardised, windowed crop into the corner of the zeroed volume. */
+static void load(const crop *c, float *volume, hbip_shape padded)
+{
+    double across[PLANE_SIDE], scale = c->deviation > 0 ? 1 / c->deviation : 0;
+    for (size_t x = 0; x < c->shape.x; x++)
+        across[x] = hann(x, c->shape.x);
+    for (size_t z = 0; z < c->shape.z; z++) {
+        float *plane = volume + hbip_index(padded, z, 0, 0);
+        for (size_t y = 0; y < c->shape.y; y++) {
+            for (size_t x = 0; x < c->shape.x; x++)
+                plane[y * padded.x + x] = (float)((value_at(c, z, y, x) - c->mean) * scale);
+            bridge_gaps(plane + y * padded.x, c->shape.x, 1);
+        }
+        for (size_t x = 0; x < c->shape.x; x++)
+            bridge_gaps(plane + x, c->shape.y, padded.x);
+        for (size_t y = 0; y < c->shape.y; y++) {
+            double weight = hann(z, c->shape.z) * hann(y, c->shape.y);
+            float *row = plane + y * padded.x;
+            for (size_t x = 0; x < c->shape.x; x++)
+                row[x] = isfinite(row[x]) ? (float)(row[x] * weight * across[x]) : 0;
+        }
+    }
+}
+
+static void average_rings(const float *transform, hbip_shape padded, double tallness,
+                          hbip_spectrum *spectrum)
+{
+    size_t columns = padded.x / 2, width = padded.x - 2;
+    for (size_t y = 0; y < padded.y; y++)
+        for (size_t x = 0; x < columns; x++) {
+            double fy = (double)hbip_smaller(y, padded.y - y) / (double)padded.y / tallness;
+            size_t ring =
+                (size_t)(hypot(fy, (double)x / (double)width) / spectrum->ring_width + 0.5);
+            /* The axes hold the stripes of cameras and scanners. */
+            if (ring >= HBIP_SPECTRUM_RINGS || (ring > 8 && (x < 2 || y < 2 || y == padded.y - 1)))
+                continue;
+            for (size_t z = 0; z < padded.z; z++) {
+                const float *value = transform + hbip_index(padded, z, y, 2 * x);
+                hbip_spectrum_cell *cell = &spectrum->cells[hbip_smaller(z, padded.z - z)][ring];
+                double power = hbip_psf_square(value[0]) + hbip_psf_square(value[1]);
+                cell->power += (power - cell->power) / ++cell->count;
+            }
+        }
+}
+
+hbip_status hbip_spectrum_measure(const float *values, hbip_shape image, double tallness,
+                                  hbip_spectrum *spectrum, hbip_error *error)
+{
+    crop c = choose_crop(values, image);
+    size_t width = hbip_fft_size(hbip_larger(c.shape.x, 2));
+    hbip_shape padded = {{c.shape.z, hbip_fft_size(c.shape.y), width + 2}};
+    float *volume = hbip_allocate_zeroed(hbip_voxels(padded), sizeof *volume);
+    if (!volume)
+        return hbip_out_of_memory(error);
+    hbip_fft_lock();
+    fftwf_plan plan = fftwf_plan_dft_r2c_3d((int)padded.z, (int)padded.y, (int)width, volume,
+                                            (fftwf_complex *)volume, FFTW_ESTIMATE);
+    hbip_fft_unlock();
+    if (!plan) {
+        free(volume);
+        return hbip_out_of_memory(error);
+    }
+    load(&c, volume, padded);
+    fftwf_execute(plan);
+    hbip_fft_lock();
+    fftwf_destroy_plan(plan);
+    hbip_fft_unlock();
+
+    size_t rings = hbip_smaller(hbip_smaller(c.shape.y, c.shape.x), RINGS_PER_CYCLE);
+    *spectrum = (hbip_spectrum){.planes = c.shape.z, .ring_width = 1 / (double)rings};
+    average_rings(volume, padded, tallness, spectrum);
+    free(volume);
+    return HBIP_OK;
+}
