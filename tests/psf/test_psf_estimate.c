@@ -1,0 +1,158 @@
+#include "checks.h"
+
+static const hbip_shape plane = {{1, 200, 231}}, stack = {{32, 64, 70}};
+static const hbip_voxel_size unknown = {{0}};
+static float values[1 << 20];
+static hbip_psf_note note;
+
+static void add_spot(hbip_shape image, const hbip_psf *psf, uint64_t *seed)
+{
+    size_t centre[HBIP_AXES];
+    for (int axis = 0; axis < HBIP_AXES; axis++)
+        centre[axis] = (size_t)(random_uniform(seed) * (double)image.along[axis]);
+    hbip_shape s = psf->shape;
+    for (size_t i = 0; i < hbip_voxels(s); i++) {
+        size_t z = centre[HBIP_Z] + i / s.x / s.y - s.z / 2;
+        size_t y = centre[HBIP_Y] + i / s.x % s.y - s.y / 2, x = centre[HBIP_X] + i % s.x - s.x / 2;
+        if (z < image.z && y < image.y && x < image.x)
+            values[hbip_index(image, z, y, x)] += 500 * psf->values[i] / (float)at(psf, 0, 0, 0);
+    }
+}
+
+/* Scattered point sources, with shot noise. */
+static void simulate(hbip_shape image, const hbip_psf *psf)
+{
+    uint64_t seed = 3;
+    memset(values, 0, sizeof values);
+    for (int spot = 0; spot < 120; spot++)
+        add_spot(image, psf, &seed);
+    for (size_t i = 0; i < hbip_voxels(image); i++)
+        values[i] = (float)random_poisson(&seed, 10 + values[i]);
+}
+
+static double estimated_width(hbip_shape image, hbip_voxel_size voxel, double *axial)
+{
+    hbip_psf psf;
+    assert_int_equal(hbip_psf_estimate(values, image, voxel, &psf, &note, NULL), HBIP_OK);
+    assert_keeps_contract(&psf, image);
+    double width = hbip_psf_width(&psf, HBIP_X);
+    if (axial)
+        *axial = hbip_psf_width(&psf, HBIP_Z);
+    hbip_psf_free(&psf);
+    return width;
+}
+
+static void assert_recovers(hbip_optics optics, hbip_shape image, hbip_voxel_size voxel,
+                            const char *model)
+{
+    hbip_psf truth = modelled(optics, image);
+    simulate(image, &truth);
+    double axial, lateral = estimated_width(image, voxel, &axial);
+    assert_close(lateral / hbip_psf_width(&truth, HBIP_X), 0.92, 0.13);
+    assert_close(axial / hbip_psf_width(&truth, HBIP_Z), 0.9, 0.2);
+    assert_non_null(strstr(note.text, model));
+    hbip_psf_free(&truth);
+}
+
+static void recovers_airy_patterns(void **state)
+{
+    (void)state;
+    for (double pixel = 0.04; pixel < 0.2; pixel *= 2)
+        assert_recovers((hbip_optics){HBIP_WIDEFIELD, 0.9, 600, 1, 1, {{0, pixel, pixel}}}, plane,
+                        unknown, "Airy");
+}
+
+static void tells_widefield_from_confocal(void **state)
+{
+    (void)state;
+    hbip_optics widefield = {HBIP_WIDEFIELD, 1.2, 560, 1.33, 1, {{0.25, 0.1, 0.1}}};
+    assert_recovers(widefield, stack, unknown, "widefield");
+    hbip_optics confocal = {HBIP_CONFOCAL, 1.3, 520, 1.515, 0.3, {{0.15, 0.06, 0.06}}};
+    assert_recovers(confocal, stack, confocal.voxel, "confocal");
+}
+
+static double simulate_plane(void)
+{
+    hbip_psf truth =
+        modelled((hbip_optics){HBIP_WIDEFIELD, 1.3, 520, 1.5, 1, {{0, 0.06, 0.06}}}, plane);
+    simulate(plane, &truth);
+    hbip_psf_free(&truth);
+    return estimated_width(plane, unknown, NULL);
+}
+
+static void ignores_units_and_baseline(void **state)
+{
+    (void)state;
+    const float scales[] = {1e-25F, 1e25F};
+    for (size_t k = 0; k < COUNT(scales); k++) {
+        double width = simulate_plane();
+        for (size_t i = 0; i < hbip_voxels(plane); i++)
+            values[i] = (values[i] - 3000) * scales[k];
+        assert_close(estimated_width(plane, unknown, NULL), width, 1e-6);
+    }
+}
+
+static void bridges_missing_pixels(void **state)
+{
+    (void)state;
+    double width = simulate_plane();
+    for (size_t i = 0; i < hbip_voxels(plane); i++)
+        if (i % 997 == 0 || i / plane.x < 20)
+            values[i] = i % 2 ? NAN : INFINITY;
+    assert_close(estimated_width(plane, unknown, NULL) / width, 1, 0.06);
+}
+
+static void finds_the_specimen_in_an_empty_field(void **state)
+{
+    (void)state;
+    double width = simulate_plane();
+    hbip_shape tall = {{1, 4000, plane.x}};
+    uint64_t seed = 4;
+    memcpy(values + 3500 * plane.x, values, hbip_voxels(plane) * sizeof *values);
+    for (size_t i = 0; i < hbip_voxels(tall); i++)
+        if (i / plane.x < 3500 || i / plane.x >= 3500 + plane.y)
+            values[i] = (float)random_poisson(&seed, 10);
+    assert_close(estimated_width(tall, unknown, NULL) / width, 1, 0.1);
+}
+
+static void noise_and_flat_images_have_no_blur(void **state)
+{
+    (void)state;
+    const hbip_shape shapes[] = {{{1, 1, 1}},   {{1, 1, 500}}, {{3, 16, 17}},
+                                 {{9, 33, 16}}, plane,         stack};
+    const double noise[] = {0, 1, NAN};
+    uint64_t seed = 5;
+    for (size_t s = 0; s < COUNT(shapes); s++)
+        for (size_t n = 0; n < COUNT(noise); n++) {
+            for (size_t i = 0; i < hbip_voxels(shapes[s]); i++)
+                values[i] = (float)(100 + noise[n] * random_normal(&seed));
+            assert_close(estimated_width(shapes[s], unknown, NULL), 1, 0);
+            assert_string_equal(note.text, "no measurable blur");
+        }
+}
+
+static void sharp_edges_give_a_narrow_psf(void **state)
+{
+    (void)state;
+    uint64_t seed = 6;
+    for (size_t y = 0; y < plane.y; y++)
+        for (size_t x = 0; x < plane.x; x++) {
+            double distance = hypot(remainder((double)y, 47.3), remainder((double)x, 38.7));
+            values[y * plane.x + x] = (float)(100 * (distance < 13) + random_normal(&seed));
+        }
+    assert_true(estimated_width(plane, unknown, NULL) < 1.25);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(recovers_airy_patterns),
+        cmocka_unit_test(tells_widefield_from_confocal),
+        cmocka_unit_test(ignores_units_and_baseline),
+        cmocka_unit_test(bridges_missing_pixels),
+        cmocka_unit_test(finds_the_specimen_in_an_empty_field),
+        cmocka_unit_test(noise_and_flat_images_have_no_blur),
+        cmocka_unit_test(sharp_edges_give_a_narrow_psf),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
