@@ -2,7 +2,7 @@
 #include "fit.h"
 #include "psf_internal.h"
 
-enum { SMALLEST_SIDE = 16, FEWEST_SIGNAL_RINGS = 3, REFINEMENTS = 4 };
+enum { SMALLEST_SIDE = 16, FEWEST_SIGNAL_RINGS = 5, REFINEMENTS = 4 };
 
 /* Cut-off frequencies in cycles per pixel. Past the highest, a pixel holds the whole spot. */
 static const double lowest_cutoff = 0.05, highest_cutoff = 3;

@@ -96,8 +96,8 @@ static geometry measure(const hbip_optics *optics, double haze, hbip_shape image
     g.step[HBIP_Z] = image.z > 1 ? g.step[HBIP_Z] * tan(g.aperture / 2) : 1;
     if (optics->modality == HBIP_CONFOCAL) {
         g.pinhole = airy_radius * optics->pinhole;
-        g.radius = 2.5 + optics->pinhole;
-        g.depth = 3 + optics->pinhole;
+        g.radius = 1.5 + optics->pinhole;
+        g.depth = 2.25 + optics->pinhole;
     } else {
         bound_haze(&g, haze, image.z);
     }

@@ -1,3 +1,3 @@
 foreach(source IN ITEMS optics measured estimate)
-  hbip_c_test(psf_${source} hbip_psf hbip_fft)
+  hbip_c_test(psf_${source} hbip_psf)
 endforeach()

@@ -131,6 +131,16 @@ static void noise_and_flat_images_have_no_blur(void **state)
         }
 }
 
+static void a_gradient_is_no_blur(void **state)
+{
+    (void)state;
+    hbip_shape image = {{1, 96, 96}};
+    uint64_t seed = 7;
+    for (size_t i = 0; i < hbip_voxels(image); i++)
+        values[i] = (float)random_poisson(&seed, 200 + 20 * (double)(i % image.x));
+    assert_close(estimated_width(image, unknown, NULL), 1, 0);
+}
+
 static void sharp_edges_give_a_narrow_psf(void **state)
 {
     (void)state;
@@ -152,6 +162,7 @@ int main(void)
         cmocka_unit_test(bridges_missing_pixels),
         cmocka_unit_test(finds_the_specimen_in_an_empty_field),
         cmocka_unit_test(noise_and_flat_images_have_no_blur),
+        cmocka_unit_test(a_gradient_is_no_blur),
         cmocka_unit_test(sharp_edges_give_a_narrow_psf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
