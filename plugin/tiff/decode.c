@@ -87,6 +87,13 @@ static chunk_shape find_chunk_shape(TIFF *tiff, const hbip_page *page)
     return chunk;
 }
 
+/* A tile may overhang its page, but a damaged size must not claim gigabytes. */
+static bool is_plausible(uint64_t chunk_length, uint64_t page_length)
+{
+    enum { MAX_OVERHANG = 8192 };
+    return chunk_length > 0 && chunk_length <= page_length + MAX_OVERHANG;
+}
+
 static void swap_bytes(void *samples, size_t size, unsigned bits)
 {
     if (bits == 16)
@@ -146,8 +153,10 @@ hbip_status hbip_decode_plane(hbip_tiff_file *file, const hbip_plane_source *sou
     if (status != HBIP_OK)
         return status;
     const chunk_shape chunk = find_chunk_shape(file->tiff, page);
-    if (chunk.width == 0 || chunk.height == 0)
-        return hbip_tiff_damaged(file, error);
+    if (!is_plausible(chunk.width, page->width) || !is_plausible(chunk.height, page->height))
+        return hbip_fail(error, HBIP_INVALID,
+                         "the file is damaged: its tiles of %u x %u pixels do not suit its pages",
+                         chunk.width, chunk.height);
     char *bytes = hbip_allocate(chunk.height, chunk.row_bytes);
     if (!bytes)
         return hbip_out_of_memory(error);

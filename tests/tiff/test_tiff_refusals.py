@@ -67,6 +67,13 @@ def test_a_header_that_claims_too_much(path, side, cause):
     assert cause in refusal(path)
 
 
+def test_tiles_far_larger_than_the_page(path):
+    write_pages(path, STACK, tile=(16, 16), compression="lzw")
+    with tifffile.TiffFile(path, mode="r+") as file:
+        file.pages[1].tags["TileWidth"].overwrite(2**24, dtype=4)
+    assert "tiles of 16777216 x 16" in refusal(path)
+
+
 @pytest.mark.parametrize("writer", WRITERS)
 def test_a_corrupt_header_never_crashes(path, writer):
     WRITERS[writer](path)
