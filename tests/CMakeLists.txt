@@ -2,7 +2,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_library(hbip_test_support STATIC support/support.c)
-target_include_directories(hbip_test_support PUBLIC support PRIVATE ${PROJECT_SOURCE_DIR}/core)
+target_include_directories(hbip_test_support PUBLIC support PRIVATE ${PROJECT_SOURCE_DIR}/core/base)
 target_link_libraries(hbip_test_support PUBLIC PkgConfig::CMOCKA m)
 
 # hbip_c_test(NAME LIBRARY...) builds test_NAME.c.
@@ -21,6 +21,6 @@ function(hbip_python_test name)
     "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
 
-foreach(suite IN ITEMS core camera operators psf filter tiff cli)
+foreach(suite IN ITEMS core camera operators psf filter tiff cli restore)
   add_subdirectory(${suite})
 endforeach()
