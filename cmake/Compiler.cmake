@@ -10,7 +10,7 @@ add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -Wformat=2 -Wvla $<$<BOOL:${HBIP_WERROR}>:-Werror>)
 # These let square roots and ternaries vectorise. -ffast-math would break isnan.
-add_compile_options(-fno-math-errno -fno-trapping-math)
+add_compile_options(-fno-math-errno -fno-trapping-math -ffp-contract=fast)
 
 if(HBIP_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all

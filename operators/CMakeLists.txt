@@ -1,2 +1,14 @@
 add_subdirectory(fft)
 add_subdirectory(psf)
+
+# These are written against `real`, and come in both precisions.
+set(real_sources frames/filter_bank.c frames/frames.c mask/mask.c)
+
+add_library(hbip_operators STATIC ${real_sources} convolution/axis_fft.c convolution/convolution.c
+                                  convolution/spectrum.c convolution/transfer.c)
+target_include_directories(hbip_operators PUBLIC convolution frames mask)
+target_link_libraries(hbip_operators PUBLIC hbip_core hbip_psf PRIVATE hbip_fft)
+
+add_library(hbip_operators_double STATIC ${real_sources})
+target_include_directories(hbip_operators_double PUBLIC frames mask)
+target_link_libraries(hbip_operators_double PUBLIC hbip_core_double)

@@ -39,6 +39,9 @@ typedef struct {
 /* The registry, in the order that help lists it. */
 // clang-format off
 #define HBIP_KINDS(KIND) \
+    KIND(hbip_deconv_kind) \
+    KIND(hbip_denoise_kind) \
+    KIND(hbip_inpaint_kind) \
     KIND(hbip_copy_kind)
 // clang-format on
 

@@ -1,4 +1,4 @@
-#include "tuning.h"
+#include "split.h"
 #include "vectors.h"
 
 static const hbip_shape shape = {{7, 41, 53}};

@@ -33,4 +33,9 @@ static inline size_t hbip_larger(size_t a, size_t b)
     return a > b ? a : b;
 }
 
+static inline size_t hbip_round_up(size_t value, size_t step)
+{
+    return (value + step - 1) / step * step;
+}
+
 #endif

@@ -1,0 +1,30 @@
+/* Every external name that depends on `real`, so that one program can link both precisions. */
+#ifndef HBIP_DOUBLE_NAMES_H
+#define HBIP_DOUBLE_NAMES_H
+
+#define hbip_data_gradient hbip_data_gradient_double
+#define hbip_data_information hbip_data_information_double
+#define hbip_deliver hbip_deliver_double
+#define hbip_frame_create hbip_frame_create_double
+#define hbip_hold_out hbip_hold_out_double
+#define hbip_image_of hbip_image_of_double
+#define hbip_lbfgs_create hbip_lbfgs_create_double
+#define hbip_level_scratch hbip_level_scratch_double
+#define hbip_level_stream hbip_level_stream_double
+#define hbip_mask_create hbip_mask_create_double
+#define hbip_objective hbip_objective_double
+#define hbip_operator_destroy hbip_operator_destroy_double
+#define hbip_operator_prepare hbip_operator_prepare_double
+#define hbip_operator_stream hbip_operator_stream_double
+#define hbip_penalty_gradient hbip_penalty_gradient_double
+#define hbip_preconditioner_begin hbip_preconditioner_begin_double
+#define hbip_preconditioner_fit hbip_preconditioner_fit_double
+#define hbip_recorrupt hbip_recorrupt_double
+#define hbip_rewrite_run hbip_rewrite_run_double
+#define hbip_solver_complete hbip_solver_complete_double
+#define hbip_solver_destroy hbip_solver_destroy_double
+#define hbip_solver_run hbip_solver_run_double
+#define hbip_tune hbip_tune_double
+#define hbip_variable_of hbip_variable_of_double
+
+#endif

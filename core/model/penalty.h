@@ -1,0 +1,29 @@
+/* The hierarchical penalty: what is left of a Gaussian prior with gamma-distributed variances
+   theta once each variance takes its most probable value.
+
+       lambda * sum over groups of r(|z|_C)
+       r(z) = (2 theta - eta - eta log theta) / sqrt 2 - r(0)
+       theta = eta / 2 + sqrt(eta^2 / 4 + z^2 / 2)
+
+   r is quadratic for z much below eta, and tends to |z| above it. */
+#ifndef HBIP_PENALTY_H
+#define HBIP_PENALTY_H
+
+#include "operator.h"
+
+typedef enum {
+    HBIP_GROUP_SITES, /* The bands of one level at one site share a variance. */
+    HBIP_GROUP_NONE   /* Each coefficient has its own. */
+} hbip_grouping;
+
+typedef struct {
+    double lambda, eta; /* eta > 0 */
+    hbip_grouping grouping;
+    /* The diagonal of the inverse of C, one entry a band. 0 leaves a band free. */
+    const real *precision;
+} hbip_penalty;
+
+/* Replaces coefficients by the penalty's gradient, and sums its value. */
+hbip_rewrite hbip_penalty_gradient(const hbip_penalty *penalty);
+
+#endif

@@ -1,0 +1,93 @@
+/* Deconvolution, denoising and inpainting differ only in their operator. */
+#include "channel.h"
+
+#define SECTION(heading, rows, field)                         \
+    {                                                         \
+        heading, rows, offsetof(hbip_restore_settings, field) \
+    }
+
+static const hbip_section sections[] = {SECTION("Blur", hbip_blur_parameters, blur),
+                                        SECTION("Input", hbip_input_parameters, input),
+                                        SECTION("Camera", hbip_camera_parameters, camera),
+                                        SECTION("Prior", hbip_prior_parameters, prior),
+                                        SECTION("Solver", hbip_solver_parameters, solver),
+                                        {0}};
+
+/* Iterations without transforms are cheap, and more of them are needed. */
+static const hbip_override unblurred_defaults[] = {
+    {"tolerance", "0.005"}, {"iterations", "2000"}, {0}};
+
+static hbip_status sharp_geometry(const void *settings, hbip_geometry *geometry, hbip_error *error)
+{
+    return hbip_input_geometry(&((const hbip_restore_settings *)settings)->input, geometry, error);
+}
+
+static hbip_status blurred_geometry(const void *settings, hbip_geometry *geometry,
+                                    hbip_error *error)
+{
+    const hbip_status status = sharp_geometry(settings, geometry, error);
+    const hbip_blur_settings *blur = &((const hbip_restore_settings *)settings)->blur;
+    return status == HBIP_OK ? hbip_blur_check(blur, geometry, error) : status;
+}
+
+static size_t count_invalid(const hbip_image *image)
+{
+    const hbip_volume all = {image->pixels, {{1, 1, hbip_pixel_count(&image->geometry)}}};
+    return all.shape.x - hbip_summarise(all).count;
+}
+
+static hbip_status restore(const hbip_restore_job *job)
+{
+    const size_t invalid = count_invalid(job->input);
+    if (invalid)
+        hbip_notice(job->context, "pixels that are NaN or infinite count as missing: %zu", invalid);
+    hbip_status status = HBIP_OK;
+    for (size_t c = 0; c < job->input->geometry.channels && status == HBIP_OK; c++)
+        status = hbip_restore_channel(job, c);
+    return status;
+}
+
+static hbip_status deconvolve(const void *settings, const hbip_image *input, hbip_image *output,
+                              hbip_context *context, hbip_error *error)
+{
+    return restore(&(hbip_restore_job){settings, true, input, output, context, error});
+}
+
+static hbip_status denoise(const void *settings, const hbip_image *input, hbip_image *output,
+                           hbip_context *context, hbip_error *error)
+{
+    return restore(&(hbip_restore_job){settings, false, input, output, context, error});
+}
+
+static hbip_status inpaint(const void *settings, const hbip_image *input, hbip_image *output,
+                           hbip_context *context, hbip_error *error)
+{
+    if (!((const hbip_restore_settings *)settings)->input.mask && count_invalid(input) == 0)
+        return hbip_fail(
+            error, HBIP_INVALID,
+            "there is nothing to inpaint: give a mask, or set the missing pixels to NaN");
+    return denoise(settings, input, output, context, error);
+}
+
+const hbip_kind hbip_deconv_kind = {.name = "deconv",
+                                    .summary = "Remove the blur and the noise of a microscope.",
+                                    .sections = sections,
+                                    .settings_size = sizeof(hbip_restore_settings),
+                                    .output_geometry = blurred_geometry,
+                                    .run = deconvolve};
+
+const hbip_kind hbip_denoise_kind = {.name = "denoise",
+                                     .summary = "Remove the noise, and leave the blur.",
+                                     .sections = sections + 1,
+                                     .overrides = unblurred_defaults,
+                                     .settings_size = sizeof(hbip_restore_settings),
+                                     .output_geometry = sharp_geometry,
+                                     .run = denoise};
+
+const hbip_kind hbip_inpaint_kind = {.name = "inpaint",
+                                     .summary = "Fill in missing pixels, and denoise the others.",
+                                     .sections = sections + 1,
+                                     .overrides = unblurred_defaults,
+                                     .settings_size = sizeof(hbip_restore_settings),
+                                     .output_geometry = sharp_geometry,
+                                     .run = inpaint};

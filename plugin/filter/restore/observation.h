@@ -1,0 +1,27 @@
+/* The time points of one channel, with masked pixels made missing. */
+#ifndef HBIP_OBSERVATION_H
+#define HBIP_OBSERVATION_H
+
+#include "kind.h"
+#include "volume.h"
+
+typedef struct {
+    const hbip_image *mask;
+    double pixel_size, z_step;
+} hbip_input_settings;
+
+extern const hbip_parameter hbip_input_parameters[];
+
+/* Refuses a mask that does not fit, and applies the given voxel size. */
+hbip_status hbip_input_geometry(const hbip_input_settings *settings, hbip_geometry *geometry,
+                                hbip_error *error);
+
+typedef struct {
+    hbip_volume volume;
+    float *copy; /* Owns the volume's values where a mask applies. Free it. */
+} hbip_observation;
+
+hbip_status hbip_observe(const hbip_image *input, const hbip_image *mask, size_t frame,
+                         size_t channel, hbip_observation *observation, hbip_error *error);
+
+#endif

@@ -1,0 +1,120 @@
+#include "prior.h"
+
+#include "frames.h"
+#include "memory.h"
+
+#include <stdlib.h>
+
+enum { ON_AMPLITUDE, ON_INTENSITY };
+
+static const char *const frames[] = {
+    [HBIP_FRAMELET] = "wavelet", [HBIP_HAAR] = "haar",        [HBIP_GRADIENT] = "tv",
+    [HBIP_HESSIAN] = "hessian",  [HBIP_SAMPLES] = "identity", NULL};
+static const char *const groupings[] = {
+    [HBIP_GROUP_SITES] = "voxel", [HBIP_GROUP_NONE] = "none", NULL};
+static const char *const domains[] = {
+    [ON_AMPLITUDE] = "amplitude", [ON_INTENSITY] = "intensity", NULL};
+
+const hbip_parameter hbip_prior_parameters[] = {
+    {"frame", HBIP_CHOICE, offsetof(hbip_prior_settings, frame), .default_text = "wavelet",
+     .choices = frames,
+     .help = "Where the image is sparse. The wavelet is the undecimated linear framelet."},
+    {"lambda", HBIP_NUMBER, offsetof(hbip_prior_settings, lambda), .default_text = "auto",
+     .minimum = 0, .maximum = 1e9,
+     .help = "The strength of the prior. More gives a smoother image."},
+    {"eta", HBIP_NUMBER, offsetof(hbip_prior_settings, eta), .default_text = "auto",
+     .minimum = 1e-6, .maximum = 1e9,
+     .help = "The size of coefficient below which the prior is Gaussian. Less gives sharper edges "
+             "and flatter regions, and takes more iterations."},
+    {"levels", HBIP_INTEGER, offsetof(hbip_prior_settings, levels), .default_text = "1",
+     .minimum = 1, .maximum = HBIP_MAX_LEVELS,
+     .help = "The scales of the wavelet and Haar frames."},
+    {"groups", HBIP_CHOICE, offsetof(hbip_prior_settings, groups), .default_text = "voxel",
+     .choices = groupings,
+     .help = "Whether the bands at a voxel share one variance, or each coefficient has its own."},
+    {"prior-on", HBIP_CHOICE, offsetof(hbip_prior_settings, prior_on), .default_text = "auto",
+     .choices = domains,
+     .help = "Whether the frame analyses the square root of the image, or the image itself, which "
+             "makes the problem convex. Auto is the amplitude, but for the identity frame."},
+    {"z-weight", HBIP_NUMBER, offsetof(hbip_prior_settings, z_weight), .default_text = "auto",
+     .minimum = 0, .maximum = 100,
+     .help = "The weight of a difference along z, relative to one in the plane. Auto follows the "
+             "voxel's shape."},
+    {0}};
+
+/* The z step of most stacks, in pixels. */
+static const double usual_z_aspect = 2.5;
+/* Each level's weight, relative to the finer one. */
+static const double level_weight = 0.25;
+/* First guesses, in units of the noise, and for lambda of the PSF's norm too. */
+static const double usual_eta = 0.6, usual_lambda = 2;
+
+/* By the band's total order. The framelet's were fitted on simulated specimens: slopes are nearly
+   free, and the finest detail, which the optics lose first, costs most. The others make a smooth
+   image cost about as much in every frame. */
+static double band_weight(hbip_frame_kind frame, const int order[HBIP_AXES])
+{
+    static const double framelet[] = {0, 0.12, 1, 2.5, 5, 7, 9};
+    const int total = order[HBIP_Z] + order[HBIP_Y] + order[HBIP_X];
+    const bool mixed = order[HBIP_Z] < total && order[HBIP_Y] < total && order[HBIP_X] < total;
+    switch (frame) {
+    case HBIP_FRAMELET:
+        return framelet[total];
+    case HBIP_HAAR:
+        return total;
+    case HBIP_HESSIAN:
+        return mixed ? M_SQRT2 / 2 : 0.5; /* A mixed derivative stands twice in the Hessian. */
+    default:
+        return 0.5;
+    }
+}
+
+void hbip_prior_resolve(hbip_prior_settings *settings, const hbip_prior_evidence *evidence)
+{
+    if (settings->prior_on == HBIP_UNSET)
+        settings->prior_on = settings->frame == HBIP_SAMPLES ? ON_INTENSITY : ON_AMPLITUDE;
+    if (isnan(settings->z_weight)) {
+        const double aspect = evidence->z_aspect > 0 ? evidence->z_aspect : usual_z_aspect;
+        settings->z_weight = 1 / sqrt(fmax(aspect, 1));
+    }
+    /* The noise of what the frame analyses is the natural unit of eta and of 1 / lambda. */
+    const double noise = settings->prior_on == ON_INTENSITY
+                             ? evidence->noise
+                             : evidence->noise / (2 * sqrt(evidence->signal));
+    if (isnan(settings->eta))
+        settings->eta = usual_eta * noise;
+    /* Only lambda / eta matters where eta is large, and only lambda where it is small. */
+    const double ratio = settings->eta / (usual_eta * noise);
+    if (isnan(settings->lambda))
+        settings->lambda =
+            usual_lambda * evidence->psf_norm / noise * fmax(ratio, sqrt(fmax(ratio, 0.1)));
+}
+
+hbip_status hbip_prior_create(const hbip_prior_settings *settings, hbip_problem *problem,
+                              hbip_error *error)
+{
+    const hbip_frame_kind kind = (hbip_frame_kind)settings->frame;
+    const hbip_status status =
+        hbip_frame_create(kind, problem->model->grid, settings->levels, &problem->frame, error);
+    if (status != HBIP_OK)
+        return status;
+    real *precision = hbip_allocate(problem->frame->bands, sizeof *precision);
+    if (!precision)
+        return hbip_out_of_memory(error);
+    for (size_t b = 0; b < problem->frame->bands; b++) {
+        const hbip_band band = problem->frame->band[b];
+        const double weight = band_weight(kind, band.order) * pow(level_weight, band.level) *
+                              pow(settings->z_weight, band.order[HBIP_Z]);
+        precision[b] = (real)(weight * weight);
+    }
+    problem->penalty =
+        (hbip_penalty){settings->lambda, settings->eta, (hbip_grouping)settings->groups, precision};
+    problem->unknown = settings->prior_on == ON_AMPLITUDE ? HBIP_AMPLITUDE : HBIP_NONNEGATIVE;
+    return HBIP_OK;
+}
+
+void hbip_prior_release(hbip_problem *problem)
+{
+    hbip_operator_destroy(problem->frame);
+    free((void *)problem->penalty.precision);
+}

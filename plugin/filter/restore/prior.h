@@ -1,0 +1,31 @@
+/* From the options on the prior to a frame and a penalty. */
+#ifndef HBIP_PRIOR_H
+#define HBIP_PRIOR_H
+
+#include "parameter.h"
+#include "problem.h"
+
+typedef struct {
+    int frame, levels, groups, prior_on;
+    double lambda, eta, z_weight;
+} hbip_prior_settings;
+
+extern const hbip_parameter hbip_prior_parameters[];
+
+/* What decides how strong a prior should roughly be. */
+typedef struct {
+    double signal, noise; /* Of a typical voxel with light in it, in the data term's unit. */
+    double psf_norm;      /* The root of the sum of the PSF's squares. */
+    double z_aspect;      /* The z step over the pixel size; 0 if unknown. */
+} hbip_prior_evidence;
+
+/* Fills in what is auto; for lambda and eta with first guesses. */
+void hbip_prior_resolve(hbip_prior_settings *settings, const hbip_prior_evidence *evidence);
+
+/* Sets the problem's frame, penalty and unknown, for its model's grid. On failure too, release it.
+ */
+hbip_status hbip_prior_create(const hbip_prior_settings *settings, hbip_problem *problem,
+                              hbip_error *error);
+void hbip_prior_release(hbip_problem *problem);
+
+#endif

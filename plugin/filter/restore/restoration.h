@@ -1,0 +1,28 @@
+/* A plan made into a problem, a solver and an estimate, for volumes of one shape. */
+#ifndef HBIP_RESTORATION_H
+#define HBIP_RESTORATION_H
+
+#include "plan.h"
+#include "solver.h"
+#include "volume.h"
+#include "window.h"
+
+typedef struct {
+    hbip_window window; /* The field of view in the grid of `u`. */
+    hbip_problem problem;
+    hbip_solver *solver;
+    float *u;
+} hbip_restoration;
+
+/* Borrows the volume, and leaves `u` for hbip_start to fill. The struct must not move afterwards.
+   On failure too, release it. */
+hbip_status hbip_restoration_create(hbip_restoration *self, const hbip_plan *plan,
+                                    hbip_volume volume, hbip_error *error);
+
+/* Frees all but `u` and stores the field of view, in the image's units and on `baseline`. */
+void hbip_restoration_finish(hbip_restoration *self, double baseline, float *output);
+
+/* Harmless on a zeroed or released one. */
+void hbip_restoration_release(hbip_restoration *self);
+
+#endif
