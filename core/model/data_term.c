@@ -72,9 +72,16 @@ HBIP_KERNEL static real gradient_kernel(block_data d, hbip_likelihood likelihood
     return d.weights ? poisson_gaussian(d, true, count, m) : poisson_gaussian(d, false, count, m);
 }
 
+static void add_background(const hbip_data_term *data, const hbip_block *block)
+{
+    if (data->background)
+        hbip_deliver(block->sites, data->background + block->first_site, HBIP_ADD, block->values);
+}
+
 static double block_gradient(const void *context, const hbip_block *block)
 {
     const hbip_data_term *data = context;
+    add_background(data, block);
     return gradient_kernel(data_of(data, block), data->likelihood, block->sites, block->values);
 }
 
@@ -89,6 +96,7 @@ static double block_information(const void *context, const hbip_block *block)
     const block_data d = data_of(data, block);
     const bool counting = data->likelihood == HBIP_POISSON_GAUSSIAN;
     real *m = block->values;
+    add_background(data, block);
     size_t present = 0;
     for (size_t i = 0; i < block->sites; i++) {
         const real weight = weight_at(d, d.weights != NULL, i);

@@ -1,4 +1,5 @@
-/* How far a prediction m = A u is from the data y: the negative log-likelihood, in nats. */
+/* How far a prediction m = A u + background is from the data y: the negative log-likelihood, in
+ * nats. */
 #ifndef HBIP_DATA_TERM_H
 #define HBIP_DATA_TERM_H
 
@@ -17,14 +18,15 @@ typedef struct {
     hbip_likelihood likelihood;
     const real *values; /* y = (value - offset) / unit. A value that is not finite is missing. */
     double offset, unit;
-    const real *weights; /* w; NULL for 1. */
-    double shift;        /* Above 0. */
+    const real *weights;    /* w; NULL for 1. */
+    const real *background; /* Known light that adds to A u; may be NULL. */
+    double shift;           /* Above 0. */
 } hbip_data_term;
 
-/* Replaces m by the term's gradient, and sums its value. */
+/* Replaces A u by the term's gradient, and sums its value. */
 hbip_rewrite hbip_data_gradient(const hbip_data_term *data);
 
-/* Replaces m by m times the term's expected curvature, and counts the data that are present. */
+/* Replaces A u by m times the term's expected curvature, and counts the data that are present. */
 hbip_rewrite hbip_data_information(const hbip_data_term *data);
 
 #endif

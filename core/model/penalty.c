@@ -4,7 +4,7 @@
 #include "parallel.h"
 
 /* Sites whose sums stay in registers while the bands go by. */
-enum { TILE = 32 };
+enum { TILE = 64, VECTOR = 16 };
 
 HBIP_INLINE void square_norms(const hbip_block *block, const real *precision, size_t first,
                               size_t count, real *norms)
@@ -20,7 +20,7 @@ HBIP_INLINE void square_norms(const hbip_block *block, const real *precision, si
 }
 
 HBIP_INLINE void rescale(const hbip_block *block, const real *precision, size_t first, size_t count,
-                         const real *factors)
+                         real *factors)
 {
     real factor[TILE];
     memcpy(factor, factors + first, count * sizeof *factor);
@@ -33,15 +33,27 @@ HBIP_INLINE void rescale(const hbip_block *block, const real *precision, size_t 
     }
 }
 
+typedef void tile_task(const hbip_block *block, const real *precision, size_t first, size_t count,
+                       real *per_site);
+
+/* Constant counts let the compiler unroll each task. */
+HBIP_INLINE void for_tiles(tile_task *task, const hbip_block *block, const real *precision,
+                           real *per_site)
+{
+    size_t first = 0;
+    for (; first + TILE <= block->sites; first += TILE)
+        task(block, precision, first, TILE, per_site);
+    for (; first + VECTOR <= block->sites; first += VECTOR)
+        task(block, precision, first, VECTOR, per_site);
+    if (first < block->sites)
+        task(block, precision, first, block->sites - first, per_site);
+}
+
 HBIP_KERNEL static double group_gradient(hbip_block block, const real *precision, real lambda,
                                          real eta)
 {
-    const size_t tiled = block.sites / TILE * TILE;
     _Alignas(HBIP_ALIGNMENT) real per_site[HBIP_BLOCK];
-    for (size_t first = 0; first < tiled; first += TILE)
-        square_norms(&block, precision, first, TILE, per_site);
-    if (tiled < block.sites)
-        square_norms(&block, precision, tiled, block.sites - tiled, per_site);
+    for_tiles(square_norms, &block, precision, per_site);
 
     real sum = 0;
     const real inverse_eta = 1 / eta;
@@ -54,10 +66,7 @@ HBIP_KERNEL static double group_gradient(hbip_block block, const real *precision
         per_site[i] = lambda * (real)M_SQRT1_2 * inverse_theta;
     }
 
-    for (size_t first = 0; first < tiled; first += TILE)
-        rescale(&block, precision, first, TILE, per_site);
-    if (tiled < block.sites)
-        rescale(&block, precision, tiled, block.sites - tiled, per_site);
+    for_tiles(rescale, &block, precision, per_site);
     return lambda * M_SQRT1_2 * sum;
 }
 

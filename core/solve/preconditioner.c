@@ -2,6 +2,8 @@
 
 #include "parallel.h"
 
+/* The penalty's curvature at a typical coefficient, relative to that at 0. */
+static const double typical_slope = 0.5;
 /* Both are relative to the data's typical curvature. The first bounds the boost of voxels that
    the data hardly see, and the second that of frequencies which neither term determines. */
 static const double least_visibility = 0.25, least_curvature = 2e-3;
@@ -101,7 +103,8 @@ hbip_status hbip_preconditioner_fit(hbip_preconditioner *self, const hbip_proble
     const size_t centre = hbip_index(grid, grid.z / 2, grid.y / 2, grid.x / 2);
     const double penalty_chain =
         problem->unknown == HBIP_AMPLITUDE ? 1 : chain * sums[IMAGE_SUM] / (double)n;
-    status = penalty_response(problem, penalty_chain / typical, centre, u, scratch, error);
+    status = penalty_response(problem, typical_slope * penalty_chain / typical, centre, u, scratch,
+                              error);
     if (status != HBIP_OK)
         return status;
     scratch[centre] += (real)least_curvature;

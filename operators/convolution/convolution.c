@@ -10,7 +10,7 @@
 
 typedef struct {
     hbip_operator base;
-    hbip_window field, grid;
+    hbip_window field, grid; /* In the volume that is transformed. */
     hbip_spectrum spectrum;
     hbip_transfer transfer;
 } convolution;
@@ -224,7 +224,8 @@ static hbip_status transform_psf(convolution *c, const float *psf, hbip_shape sh
     const hbip_window kernel = {.outer = c->grid.outer, .inner = shape};
     plane_pass pass = {.spectrum = &c->spectrum, .window = &kernel, .from = psf};
     hbip_for_tasks(kernel.outer.z, c->spectrum.threads, load_psf_plane, &pass, 0, NULL);
-    filter(c, &c->grid, hbip_transfer_keep, NULL);
+    const hbip_window whole = hbip_whole_window(kernel.outer);
+    filter(c, &whole, hbip_transfer_keep, NULL);
     return HBIP_OK;
 }
 
@@ -234,14 +235,17 @@ static hbip_shape stand_up(hbip_shape shape, bool flat)
     return flat ? (hbip_shape){{shape.y, shape.z, shape.x}} : shape;
 }
 
-hbip_window hbip_convolution_window(hbip_shape field, hbip_shape psf_shape)
+/* Long enough that no light wraps around into the field. */
+static hbip_shape transform_shape(const hbip_window *window, hbip_shape psf)
 {
-    hbip_window window = {.inner = field};
+    hbip_shape shape;
     for (int axis = 0; axis < HBIP_AXES; axis++) {
-        window.outer.along[axis] = hbip_fft_size(field.along[axis] + psf_shape.along[axis] - 1);
-        window.corner.along[axis] = (window.outer.along[axis] - field.along[axis]) / 2;
+        const size_t grid = window->outer.along[axis];
+        const size_t corner = window->corner.along[axis];
+        const size_t span = hbip_larger(corner + window->inner.along[axis], grid - corner);
+        shape.along[axis] = hbip_fft_size(hbip_larger(grid, span + psf.along[axis] / 2));
     }
-    return window;
+    return shape;
 }
 
 hbip_status hbip_convolution_create(hbip_window window, const float *psf, hbip_shape psf_shape,
@@ -255,11 +259,11 @@ hbip_status hbip_convolution_create(hbip_window window, const float *psf, hbip_s
     c->base = (hbip_operator){
         .slots = &slots, .grid = window.outer, .sites = hbip_voxels(window.inner), .bands = 1};
     const bool flat = window.outer.z == 1 && psf_shape.z == 1;
-    const hbip_shape grid = stand_up(window.outer, flat);
-    c->field = (hbip_window){grid, stand_up(window.corner, flat), stand_up(window.inner, flat)};
-    c->grid = hbip_whole_window(grid);
+    const hbip_shape whole = stand_up(transform_shape(&window, psf_shape), flat);
+    c->field = (hbip_window){whole, stand_up(window.corner, flat), stand_up(window.inner, flat)};
+    c->grid = (hbip_window){.outer = whole, .inner = stand_up(window.outer, flat)};
 
-    hbip_status status = hbip_spectrum_create(&c->spectrum, grid, error);
+    hbip_status status = hbip_spectrum_create(&c->spectrum, whole, error);
     if (status == HBIP_OK)
         status = transform_psf(c, psf, stand_up(psf_shape, flat), error);
     if (status != HBIP_OK) {

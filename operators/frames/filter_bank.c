@@ -65,12 +65,15 @@ HBIP_KERNEL static void mix_onto(size_t count, const matrix *weights, const trip
 {
     const matrix m = *weights;
     const triple in = *from;
-    for (int k = 0; k < 3; k++) {
-        real *out = to->row[k];
+    const triple out = *to;
 #pragma omp simd
-        for (size_t i = 0; i < count; i++)
-            out[i] +=
-                m.at[k][0] * in.row[0][i] + m.at[k][1] * in.row[1][i] + m.at[k][2] * in.row[2][i];
+    for (size_t i = 0; i < count; i++) {
+        const real a = in.row[0][i];
+        const real b = in.row[1][i];
+        const real c = in.row[2][i];
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++)
+            out.row[k][i] += m.at[k][0] * a + m.at[k][1] * b + m.at[k][2] * c;
     }
 }
 
@@ -222,6 +225,21 @@ static void synthesise(const chunk *c)
     exchange(c, true);
 }
 
+/* Of the rows that the next y needs, only one has not been touched lately. */
+static void prefetch_next_row(const chunk *c)
+{
+    const level_pass *pass = c->pass;
+    const size_t start = c->start[pass->planes - 1][HBIP_TAPS - 1] + pass->level->shape.x + c->x;
+    if (start + c->count > hbip_voxels(pass->level->shape))
+        return;
+    for (size_t i = 0; i < c->count; i += VECTOR) {
+        if (pass->input)
+            __builtin_prefetch(pass->input + start + i, 0, 2);
+        if (pass->result)
+            __builtin_prefetch(pass->result + start + i, 1, 2);
+    }
+}
+
 static double stream_row(chunk *c, size_t z, size_t y)
 {
     const level_pass *pass = c->pass;
@@ -238,6 +256,7 @@ static double stream_row(chunk *c, size_t z, size_t y)
                                   .first_site = hbip_index(level->shape, z, y, c->x),
                                   .sites = c->count,
                                   .bands = level->bands};
+        prefetch_next_row(c);
         if (pass->input)
             analyse(c);
         sum += pass->rewrite.apply(pass->rewrite.context, &block);

@@ -31,8 +31,9 @@ static hbip_operator *blur(const subject *s, hbip_shape shape)
     for (size_t i = 0; s->symmetric && i < taps / 2; i++)
         psf[i] = psf[taps - 1 - i];
     hbip_operator *op = NULL;
-    assert_ok(
-        hbip_convolution_create(hbip_convolution_window(shape, s->psf), psf, s->psf, &op, NULL));
+    assert_ok(hbip_convolution_create(
+        hbip_framed_window(shape, (hbip_shape){{s->psf.z / 2, s->psf.y / 4, s->psf.x / 2}}), psf,
+        s->psf, &op, NULL));
     free(psf);
     return op;
 }

@@ -13,12 +13,14 @@ static double direct_sum(hbip_window window, const real *u, const real *psf, hbi
     double sum = 0;
     for (size_t k = 0; k < hbip_voxels(psf_shape); k++) {
         hbip_shape from = position_of(psf_shape, k);
+        bool inside = true;
         for (int a = 0; a < HBIP_AXES; a++) {
-            const size_t length = window.outer.along[a], taps = psf_shape.along[a];
             const size_t centre = window.corner.along[a] + at.along[a];
-            from.along[a] = (centre + taps / 2 + taps * length - from.along[a]) % length;
+            from.along[a] = centre + psf_shape.along[a] / 2 - from.along[a];
+            inside &= from.along[a] < window.outer.along[a];
         }
-        sum += (double)psf[k] * u[hbip_index(window.outer, from.z, from.y, from.x)];
+        if (inside)
+            sum += (double)psf[k] * u[hbip_index(window.outer, from.z, from.y, from.x)];
     }
     return sum;
 }
@@ -49,13 +51,14 @@ static void equals_the_direct_sum(void **state)
     (void)state;
     for (size_t i = 0; i < COUNT(awkward_shapes); i++)
         for (size_t k = 0; k < COUNT(psf_shapes); k++) {
-            const hbip_window window = hbip_convolution_window(awkward_shapes[i], psf_shapes[k]);
+            const hbip_window window = hbip_framed_window(
+                awkward_shapes[i], (hbip_shape){{psf_shapes[k].z / 2, 1, psf_shapes[k].x / 2}});
             compare(window, psf_shapes[k], false);
             compare(window, psf_shapes[k], true);
         }
 }
 
-static void wraps_around_a_grid_without_margins(void **state)
+static void is_dark_beyond_a_grid_without_margins(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT(awkward_shapes); i++)
@@ -64,26 +67,11 @@ static void wraps_around_a_grid_without_margins(void **state)
                     psf_shapes[k], false);
 }
 
-static void the_window_holds_all_light_that_reaches_the_field(void **state)
-{
-    (void)state;
-    const hbip_shape psf = {{7, 1, 13}};
-    for (size_t i = 0; i < COUNT(awkward_shapes); i++) {
-        const hbip_window w = hbip_convolution_window(awkward_shapes[i], psf);
-        for (int a = 0; a < HBIP_AXES; a++) {
-            assert_int_equal(w.inner.along[a], awkward_shapes[i].along[a]);
-            assert_true(w.corner.along[a] >= psf.along[a] / 2);
-            assert_true(w.corner.along[a] + w.inner.along[a] + psf.along[a] / 2 <=
-                        w.outer.along[a]);
-        }
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equals_the_direct_sum),
-        cmocka_unit_test(wraps_around_a_grid_without_margins),
-        cmocka_unit_test(the_window_holds_all_light_that_reaches_the_field)};
+        cmocka_unit_test(is_dark_beyond_a_grid_without_margins),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,7 +16,7 @@ const hbip_parameter hbip_solver_parameters[] = {
      .minimum = 1, .maximum = 1e6,
      .help = "A cap on the iterations of the final solve, which stops by itself when it has "
              "converged."},
-    {"tolerance", HBIP_NUMBER, offsetof(hbip_solver_settings, tolerance), .default_text = "0.1",
+    {"tolerance", HBIP_NUMBER, offsetof(hbip_solver_settings, tolerance), .default_text = "0.15",
      .minimum = 0, .maximum = 1,
      .help = "The solve has converged when the objective can fall by no more than this fraction of "
              "the prior's term, or of 0.01 nats a pixel if that is less."},
@@ -213,6 +213,9 @@ static void record(channel *c)
     c->used.input.pixel_size = g->pixel_width > 0 ? g->pixel_width : NAN;
     c->used.input.z_step = g->z_step > 0 ? g->z_step : NAN;
     hbip_record_settings(context, c->index, &c->used);
+    const double *correlation = c->used.camera.correlation;
+    hbip_record_number(context, c->index, "noise-correlation",
+                       fmax(correlation[HBIP_Z], fmax(correlation[HBIP_Y], correlation[HBIP_X])));
     hbip_record_number(context, c->index, "missing-pixels", (double)c->missing);
 }
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Enough held-out voxels for a steady score, and enough depth to hold a widefield blur. */
-enum { DEEPEST_CROP = 40, CROP_VOXELS = DEEPEST_CROP * 96 * 96 };
+enum { DEEPEST_CROP = 40, CROP_VOXELS = DEEPEST_CROP * 80 * 80 };
 
 typedef struct {
     hbip_shape corner;

@@ -10,6 +10,7 @@ typedef struct {
     hbip_psf psf;        /* Empty where there is no blur. */
     hbip_data_term data; /* Without values. */
     hbip_prior_settings prior;
+    bool coarse; /* For a binned copy, whose grid must hold all the light. */
 } hbip_plan;
 
 #endif

@@ -79,8 +79,8 @@ static float blend(float near, float far)
     return 0.75F * near + 0.25F * far;
 }
 
-static void interpolate(const float *coarse, const hbip_window *from, float factor,
-                        const hbip_window *to, bool only_holes, float *fine)
+static void interpolate(const float *coarse, const hbip_window *from, const hbip_window *to,
+                        bool only_holes, float *fine)
 {
     const hbip_shape outer = to->outer;
 #pragma omp parallel for
@@ -96,17 +96,16 @@ static void interpolate(const float *coarse, const hbip_window *from, float fact
             if (only_holes && !isnan(values[i]))
                 continue;
             const neighbours x = neighbours_of(from, to, HBIP_X, i);
-            values[i] =
-                factor * blend(blend(blend(a[x.near], b[x.near]), blend(c[x.near], d[x.near])),
-                               blend(blend(a[x.far], b[x.far]), blend(c[x.far], d[x.far])));
+            values[i] = blend(blend(blend(a[x.near], b[x.near]), blend(c[x.near], d[x.near])),
+                              blend(blend(a[x.far], b[x.far]), blend(c[x.far], d[x.far])));
         }
     }
 }
 
-void hbip_double(const float *coarse, const hbip_window *coarse_window, float factor,
+void hbip_double(const float *coarse, const hbip_window *coarse_window,
                  const hbip_window *fine_window, float *fine)
 {
-    interpolate(coarse, coarse_window, factor, fine_window, false, fine);
+    interpolate(coarse, coarse_window, fine_window, false, fine);
 }
 
 static bool has_holes(hbip_coarse_volume volume)
@@ -126,7 +125,7 @@ bool hbip_fill_holes(hbip_coarse_volume volume)
         const hbip_window from = hbip_whole_window(pyramid[top].shape);
         const hbip_window to = hbip_whole_window(pyramid[top - 1].shape);
         if (allocated)
-            interpolate(pyramid[top].values, &from, 1, &to, true, pyramid[top - 1].values);
+            interpolate(pyramid[top].values, &from, &to, true, pyramid[top - 1].values);
         free(pyramid[top].values);
     }
     return allocated;

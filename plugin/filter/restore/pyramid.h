@@ -28,9 +28,9 @@ hbip_psf hbip_halve_psf(const hbip_psf *fine);
 /* Replaces NaN by the mean of ever wider surroundings. False when out of memory. */
 bool hbip_fill_holes(hbip_coarse_volume volume);
 
-/* Interpolates `coarse`, times `factor`, into `fine`. Each is on the outer grid of its window, and
+/* Interpolates `coarse` into `fine`. Each is on the outer grid of its window, and
    the two inner boxes cover the same field. Beyond its grid, `coarse` continues its faces. */
-void hbip_double(const float *coarse, const hbip_window *coarse_window, float factor,
+void hbip_double(const float *coarse, const hbip_window *coarse_window,
                  const hbip_window *fine_window, float *fine);
 
 #endif

@@ -7,12 +7,37 @@
 
 #include <stdlib.h>
 
-static hbip_status create_model(hbip_restoration *self, const hbip_psf *psf, hbip_volume volume,
+enum { WIDE_BLUR = 20, NEAR_SLICES = 4, NEAR_PIXELS = 8 };
+
+bool hbip_has_wide_blur(const hbip_plan *plan)
+{
+    return plan->psf.shape.x > WIDE_BLUR;
+}
+
+/* The grid holds all the specimen whose light reaches the field or, for a wide blur, the part that
+   is near enough to show detail. It is then a whole number of coarse voxels. */
+static hbip_window window_around(const hbip_plan *plan, hbip_shape field)
+{
+    const hbip_shape psf = plan->psf.shape;
+    hbip_shape margin = {{psf.z / 2, psf.y / 2, psf.x / 2}};
+    if (!hbip_has_wide_blur(plan) || plan->coarse)
+        return hbip_framed_window(field, margin);
+    const hbip_shape near = {{NEAR_SLICES, NEAR_PIXELS, NEAR_PIXELS}};
+    for (int axis = 0; axis < HBIP_AXES; axis++)
+        margin.along[axis] = hbip_smaller(hbip_round_up(margin.along[axis], 2), near.along[axis]);
+    hbip_window window = hbip_framed_window(field, margin);
+    for (int axis = 0; axis < HBIP_AXES; axis++)
+        window.outer.along[axis] += margin.along[axis] > 0 ? field.along[axis] % 2 : 0;
+    return window;
+}
+
+static hbip_status create_model(hbip_restoration *self, const hbip_plan *plan, hbip_volume volume,
                                 hbip_error *error)
 {
     hbip_operator **model = &self->problem.model;
+    const hbip_psf *psf = &plan->psf;
     if (psf->values) {
-        self->window = hbip_convolution_window(volume.shape, psf->shape);
+        self->window = window_around(plan, volume.shape);
         return hbip_convolution_create(self->window, psf->values, psf->shape, model, error);
     }
     self->window = hbip_whole_window(volume.shape);
@@ -25,7 +50,7 @@ hbip_status hbip_restoration_create(hbip_restoration *self, const hbip_plan *pla
 {
     *self = (hbip_restoration){.problem.data = plan->data};
     self->problem.data.values = volume.values;
-    hbip_status status = create_model(self, &plan->psf, volume, error);
+    hbip_status status = create_model(self, plan, volume, error);
     if (status == HBIP_OK)
         status = hbip_prior_create(&plan->prior, &self->problem, error);
     if (status == HBIP_OK)
@@ -41,7 +66,9 @@ static void release_problem(hbip_restoration *self)
     hbip_solver_destroy(self->solver);
     hbip_prior_release(&self->problem);
     hbip_operator_destroy(self->problem.model);
+    free(self->far_light);
     self->solver = NULL;
+    self->far_light = NULL;
     self->problem = (hbip_problem){0};
 }
 

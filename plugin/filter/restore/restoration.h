@@ -12,10 +12,14 @@ typedef struct {
     hbip_problem problem;
     hbip_solver *solver;
     float *u;
+    float *far_light; /* From beyond the grid of `u`; NULL if none is. */
 } hbip_restoration;
 
-/* Borrows the volume, and leaves `u` for hbip_start to fill. The struct must not move afterwards.
-   On failure too, release it. */
+/* Whether the blur reaches so far that its outskirts are solved for on a coarser grid. */
+bool hbip_has_wide_blur(const hbip_plan *plan);
+
+/* Borrows the volume, and leaves `u` and `far_light` for hbip_start to fill. The struct must not
+   move afterwards. On failure too, release it. */
 hbip_status hbip_restoration_create(hbip_restoration *self, const hbip_plan *plan,
                                     hbip_volume volume, hbip_error *error);
 

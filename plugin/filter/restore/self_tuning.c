@@ -49,7 +49,7 @@ static split split_crop(const hbip_plan *plan, hbip_shape guard, hbip_volume cro
 static hbip_status tune_on(hbip_plan *plan, const hbip_tuning_request *request, hbip_volume crop,
                            float *parts, hbip_restoration *restoration, hbip_error *error)
 {
-    const split data = split_crop(plan, request->guard, crop, parts);
+    split data = split_crop(plan, request->guard, crop, parts);
     if (data.noise_growth == 0)
         return HBIP_OK;
     hbip_status status = hbip_restoration_create(restoration, plan, crop, error);
@@ -57,6 +57,7 @@ static hbip_status tune_on(hbip_plan *plan, const hbip_tuning_request *request, 
     problem->data.values = data.fitted;
     if (status == HBIP_OK)
         status = hbip_start(restoration, plan, (hbip_monitor){0}, error);
+    data.score.background = problem->data.background;
     const hbip_tuning tuning = {data.score, request->choose_lambda, request->choose_eta,
                                 control_of(plan, request->monitor)};
     if (status == HBIP_OK)
