@@ -48,7 +48,7 @@ void hbip_for_tasks(size_t count, int threads, hbip_task *task, void *context, s
 #pragma omp parallel num_threads(threads) if (runs > 1)
     {
         const unsigned before = flush_subnormals();
-#pragma omp for schedule(dynamic) nowait
+#pragma omp for schedule(static) nowait
         for (size_t run = 0; run < runs; run++) {
             double own[HBIP_MAX_SUMS] = {0};
             for (size_t i = count * run / runs; i < count * (run + 1) / runs; i++)

@@ -23,6 +23,14 @@ typedef void hbip_block_task(void *context, size_t first, size_t count, double *
 void hbip_for_blocks(size_t elements, hbip_block_task *task, void *context, size_t sum_count,
                      double *sums);
 
+/* How far apart to keep scratch of `count` elements for each thread. The gap of a page keeps one
+   core's prefetcher from pulling lines away from the next, which can halve the speed of both. */
+static inline size_t hbip_scratch_stride(size_t count, size_t size)
+{
+    const size_t page = 4096 / size;
+    return (count + 2 * page - 1) / page * page;
+}
+
 /* memset to zero, on all threads. */
 void hbip_clear(void *memory, size_t bytes);
 

@@ -33,11 +33,12 @@ hbip_status hbip_spectrum_create(hbip_spectrum *spectrum, hbip_shape shape, hbip
     s->width = hbip_smaller(hbip_round_up(COLUMN_VALUES / shape.z + 1, STRIP), WIDEST_COLUMN);
     s->columns = (shape.y * s->pitch + s->width - 1) / s->width | 1;
     s->plane_size = s->columns * s->width;
-    s->row_size = hbip_round_up(shape.x, HBIP_ALIGNMENT / sizeof(float));
+    s->row_size = hbip_scratch_stride(shape.x, sizeof(float));
+    s->column_size = hbip_scratch_stride(shape.z * s->width, sizeof(fftwf_complex));
 
     const size_t threads = (size_t)s->threads;
     s->values = hbip_allocate(hbip_spectrum_size(s), sizeof *s->values);
-    s->column_scratch = hbip_allocate(threads * shape.z * s->width, sizeof *s->column_scratch);
+    s->column_scratch = hbip_allocate(threads * s->column_size, sizeof *s->column_scratch);
     s->row_scratch = hbip_allocate(threads * s->row_size, sizeof *s->row_scratch);
     if (!s->values || !s->column_scratch || !s->row_scratch || !make_plans(s))
         return hbip_out_of_memory(error);
@@ -152,7 +153,7 @@ static void filter_column(void *context, size_t column, int thread, double *sums
     const column_pass *pass = context;
     const hbip_spectrum *s = pass->spectrum;
     const size_t count = s->shape.z * s->width;
-    fftwf_complex *lines = s->column_scratch + (size_t)thread * count;
+    fftwf_complex *lines = s->column_scratch + (size_t)thread * s->column_size;
     gather_column(s, column, pass->given, lines);
     fftwf_execute_dft(s->along_z.forward, lines, lines);
     pass->task(pass->context, column * count, count, *lines);

@@ -14,7 +14,7 @@ typedef struct {
     size_t plane_size; /* Complex values in a plane. */
     size_t width;      /* Lines in a column. */
     size_t columns;
-    size_t row_size; /* Floats in each thread's row. */
+    size_t row_size, column_size; /* Of each thread's scratch. */
     fftwf_complex *values, *column_scratch;
     float *row_scratch;
     fftwf_plan row_forward, row_backward;

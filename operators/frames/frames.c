@@ -201,7 +201,8 @@ hbip_status hbip_frame_create(hbip_frame_kind kind, hbip_shape shape, int levels
     f->levels = recipe->total_order == ANY_ORDER ? levels : 1;
 
     hbip_level filters = {.bank = &recipe->bank, .shape = shape, .threads = hbip_threads()};
-    filters.scratch_size = hbip_level_scratch((size_t)1 << (f->levels - 1));
+    filters.scratch_size =
+        hbip_scratch_stride(hbip_level_scratch((size_t)1 << (f->levels - 1)), sizeof(real));
     filters.scratch = f->scratch =
         hbip_allocate((size_t)filters.threads * filters.scratch_size, sizeof(real));
     bool allocated = f->scratch != NULL;

@@ -57,7 +57,7 @@ static void likelihoods_match_their_formulas(void **state)
 {
     (void)state;
     /* y = 5, missing and -3. */
-    hbip_data_term data = {HBIP_GAUSSIAN, (real[]){20, NAN, 4}, 10, 2, (real[]){3, 1, 1}, 1};
+    hbip_data_term data = {HBIP_GAUSSIAN, (real[]){20, NAN, 4}, 10, 2, (real[]){3, 1, 1}, NULL, 1};
     assert_close(hbip_rewrite_run(hbip_data_gradient(&data), (real[]){7, 7, 1}, 0, 3), 6 + 8,
                  1e-13);
 
