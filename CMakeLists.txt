@@ -20,6 +20,7 @@ find_package(PkgConfig REQUIRED)
 add_subdirectory(core)
 add_subdirectory(operators)
 add_subdirectory(plugin/filter)
+add_subdirectory(plugin/solve)
 add_subdirectory(plugin/tiff)
 add_subdirectory(plugin/cli)
 

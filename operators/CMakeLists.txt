@@ -1,4 +1,5 @@
 add_subdirectory(fft)
+add_subdirectory(matrix)
 add_subdirectory(psf)
 
 # These are written against `real`, and come in both precisions.
