@@ -1,4 +1,4 @@
-add_library(hbip_cli STATIC arguments.c console.c help.c interrupt.c results.c)
+add_library(hbip_cli STATIC arguments.c console.c help.c interrupt.c program.c results.c)
 target_link_libraries(hbip_cli PUBLIC hbip_filter hbip_tiff)
 
 add_executable(hbip-filter main.c)

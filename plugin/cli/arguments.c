@@ -3,16 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const program_option program_options[PROGRAM_OPTIONS] = {
-    [OPTION_OP] = {"op", "NAME", "The operation."},
-    [OPTION_REPORT] = {"report", "FILE",
-                       "Write every value that was used, and how each solve ended, as JSON."},
-    [OPTION_QUIET] = {"quiet", NULL, "Print errors only: no notices and no progress bar."},
-    [OPTION_HELP] = {"help", NULL, "Show help. With --op, list that operation's options."},
-    [OPTION_VERSION] = {"version", NULL, "Show the version."},
-};
-
-hbip_status missing_value(const char *name, hbip_error *error)
+static hbip_status missing_value(const char *name, hbip_error *error)
 {
     return hbip_fail(error, HBIP_INVALID, "--%s needs a value", name);
 }
@@ -22,29 +13,41 @@ static bool is_option(const char *word)
     return strncmp(word, "--", 2) == 0;
 }
 
-static size_t find_own(const char *name)
+/* Negative if it is none of the program's own. */
+static int find_own(const program *self, const char *name)
 {
-    size_t index = 0;
-    while (index < PROGRAM_OPTIONS && strcmp(name, program_options[index].name) != 0)
-        index++;
-    return index;
+    for (int index = 0; program_option_at(self, index); index++)
+        if (strcmp(name, program_option_at(self, index)->name) == 0)
+            return index;
+    return -1;
+}
+
+static bool is_flag_of(const hbip_filter *filter, const char *name)
+{
+    const hbip_parameter *row = NULL;
+    return filter && hbip_filter_find(filter, name, &row, NULL) == HBIP_OK && row->is_flag;
 }
 
 /* Takes the option at `*word`, and advances to its value if that is the next word. */
-static hbip_status take_option(char ***word, arguments *parsed, hbip_error *error)
+static hbip_status take_option(const program *self, const hbip_filter *filter, char ***word,
+                               arguments *parsed, hbip_error *error)
 {
     char *value = **word + 2;
     const char *name = strsep(&value, "=");
-    const size_t own = find_own(name);
-    if (own < PROGRAM_OPTIONS && !program_options[own].placeholder) {
+    const int own = find_own(self, name);
+    if (own >= 0 && !program_option_at(self, own)->placeholder) {
         parsed->own[own] = "";
         return value ? hbip_fail(error, HBIP_INVALID, "--%s takes no value", name) : HBIP_OK;
+    }
+    if (!value && is_flag_of(filter, name)) {
+        parsed->options[parsed->option_count++] = (filter_argument){name, "yes"};
+        return HBIP_OK;
     }
     if (!value && (*word)[1] && !is_option((*word)[1]))
         value = *++*word;
     if (value && !*value)
         value = NULL;
-    if (own == PROGRAM_OPTIONS) {
+    if (own < 0) {
         parsed->options[parsed->option_count++] = (filter_argument){name, value};
         return HBIP_OK;
     }
@@ -62,7 +65,8 @@ static void take_file(const char *path, arguments *parsed)
         parsed->surplus = path;
 }
 
-hbip_status arguments_parse(char **argv, int argc, arguments *parsed, hbip_error *error)
+hbip_status arguments_parse(const program *self, const hbip_filter *filter, char **argv, int argc,
+                            arguments *parsed, hbip_error *error)
 {
     *parsed = (arguments){.options = calloc((size_t)argc + 1, sizeof *parsed->options)};
     if (!parsed->options)
@@ -77,13 +81,33 @@ hbip_status arguments_parse(char **argv, int argc, arguments *parsed, hbip_error
         else if (strcmp(*word, "-h") == 0)
             parsed->own[OPTION_HELP] = "";
         else if (is_option(*word))
-            status = take_option(&word, parsed, error);
+            status = take_option(self, filter, &word, parsed, error);
         else
             status = hbip_fail(error, HBIP_INVALID,
                                "unknown option \"%s\": options start with two hyphens, and a file "
                                "of that name goes after --",
                                *word);
     }
+    return status;
+}
+
+static hbip_status set_option(hbip_filter *filter, filter_argument option, hbip_error *error)
+{
+    const hbip_parameter *row = NULL;
+    const hbip_status status = hbip_filter_find(filter, option.name, &row, error);
+    if (status)
+        return status;
+    if (!option.value)
+        return missing_value(option.name, error);
+    return row->type == HBIP_IMAGE ? HBIP_OK
+                                   : hbip_filter_set(filter, option.name, option.value, error);
+}
+
+hbip_status arguments_apply(const arguments *parsed, hbip_filter *filter, hbip_error *error)
+{
+    hbip_status status = HBIP_OK;
+    for (size_t i = 0; !status && i < parsed->option_count; i++)
+        status = set_option(filter, parsed->options[i], error);
     return status;
 }
 

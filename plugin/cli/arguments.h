@@ -2,21 +2,11 @@
 #ifndef HBIP_CLI_ARGUMENTS_H
 #define HBIP_CLI_ARGUMENTS_H
 
-#include "hbip/status.h"
+#include "hbip/hbip.h"
+#include "program.h"
 
 #include <stdbool.h>
 #include <stddef.h>
-
-/* The options of the program itself. All others belong to the filter. */
-enum { OPTION_OP, OPTION_REPORT, OPTION_QUIET, OPTION_HELP, OPTION_VERSION, PROGRAM_OPTIONS };
-
-typedef struct {
-    const char *name;
-    const char *placeholder; /* NULL for a flag. */
-    const char *help;
-} program_option;
-
-extern const program_option program_options[PROGRAM_OPTIONS];
 
 typedef struct {
     const char *name;
@@ -24,19 +14,22 @@ typedef struct {
 } filter_argument;
 
 typedef struct {
-    const char *own[PROGRAM_OPTIONS]; /* NULL unless given; empty for a flag. */
+    const char *own[MOST_PROGRAM_OPTIONS]; /* NULL unless given; empty for a flag. */
     filter_argument *options;
     size_t option_count;
     const char *input, *output, *surplus;
 } arguments;
 
-/* Borrows `argv`, and cuts each --name=value in two. Release `parsed` even after a failure. */
-hbip_status arguments_parse(char **argv, int argc, arguments *parsed, hbip_error *error);
+/* Borrows `argv`, and cuts each --name=value in two. Release `parsed` even after a failure.
+   `filter`, which may be NULL, says which further options are flags. */
+hbip_status arguments_parse(const program *self, const hbip_filter *filter, char **argv, int argc,
+                            arguments *parsed, hbip_error *error);
 void arguments_release(arguments *parsed);
 
 /* Fails unless there are exactly an input and an output. */
 hbip_status arguments_check_files(const arguments *parsed, hbip_error *error);
 
-hbip_status missing_value(const char *name, hbip_error *error);
+/* Sets the options of `filter`, but for those that name a file to be read. */
+hbip_status arguments_apply(const arguments *parsed, hbip_filter *filter, hbip_error *error);
 
 #endif

@@ -4,9 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-console console_open(bool quiet)
+console console_open(const char *program_name, bool quiet)
 {
-    return (console){.quiet = quiet, .shows_bar = !quiet && isatty(STDERR_FILENO)};
+    return (console){
+        .program = program_name, .quiet = quiet, .shows_bar = !quiet && isatty(STDERR_FILENO)};
 }
 
 void console_clear(console *screen)
@@ -21,7 +22,8 @@ void console_notice(console *screen, const char *subject, const char *line)
     if (screen->quiet)
         return;
     console_clear(screen);
-    fprintf(stderr, PROGRAM ": note: %s%s%s\n", subject ? subject : "", subject ? ": " : "", line);
+    fprintf(stderr, "%s: note: %s%s%s\n", screen->program, subject ? subject : "",
+            subject ? ": " : "", line);
 }
 
 static void show_notice(void *screen, const char *line)

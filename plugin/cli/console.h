@@ -4,14 +4,13 @@
 
 #include "hbip/hbip.h"
 
-#define PROGRAM "hbip-filter"
-
 typedef struct {
+    const char *program;
     bool quiet, shows_bar;
     char bar[80]; /* As it stands on the screen; empty if there is none. */
 } console;
 
-console console_open(bool quiet);
+console console_open(const char *program_name, bool quiet);
 hbip_callbacks console_callbacks(console *screen);
 
 /* `subject` is the file that the line is about, or NULL. */

@@ -1,15 +1,10 @@
 #include "help.h"
 
-#include "arguments.h"
-#include "console.h"
-
 #include <stdio.h>
 #include <string.h>
 
-#define USAGE PROGRAM " --op NAME [options] IN.tif OUT.tif"
-
-static const char introduction[] =
-    "Reads a TIFF image or stack, and writes the result as a float32 TIFF. Options are written "
+static const char conventions[] =
+    "Options are written "
     "--name value or --name=value, and the last of a repeated option counts. After --, every word "
     "is a file. The exit status is 0 on success, 2 for a mistake in the command line and 1 for any "
     "other failure. A failure leaves no output, and no input is ever overwritten.";
@@ -37,11 +32,17 @@ static entry make_entry(const char *name, const char *placeholder, const char *h
     return option;
 }
 
-static void list_program_options(const layout *style)
+/* Those under "General", or all the others. */
+static void list_program_options(const program *self, bool general, const layout *style)
 {
-    style->heading("General");
-    for (size_t i = 0; i < PROGRAM_OPTIONS; i++) {
-        const program_option *own = &program_options[i];
+    const char *heading = "";
+    for (int i = 0; program_option_at(self, i); i++) {
+        const program_option *own = program_option_at(self, i);
+        if ((strcmp(own->heading, "General") == 0) != general)
+            continue;
+        if (strcmp(own->heading, heading) != 0)
+            style->heading(own->heading);
+        heading = own->heading;
         const entry option = make_entry(own->name, own->placeholder, own->help);
         style->entry(&option);
     }
@@ -58,9 +59,12 @@ static void list_filter_options(const hbip_filter *filter, const layout *style)
             style->heading(next->heading);
         heading = next->heading;
         const hbip_parameter *row = &next->parameter;
-        entry option = make_entry(row->name, placeholders[row->type], row->help);
-        option.values = hbip_parameter_values(row);
-        option.default_text = row->default_text;
+        entry option =
+            make_entry(row->name, row->is_flag ? NULL : placeholders[row->type], row->help);
+        if (!row->is_flag) {
+            option.values = hbip_parameter_values(row);
+            option.default_text = row->default_text;
+        }
         style->entry(&option);
     }
 }
@@ -102,24 +106,40 @@ static void terminal_entry(const entry *option)
     print_wrapped(text, 0, INDENT);
 }
 
+static const layout terminal = {terminal_heading, terminal_entry};
+
+static void introduce(const program *self, const char *lead)
+{
+    printf("%s%s %s\n\n", lead, self->name, self->usage);
+    print_wrapped(self->summary, 0, 0);
+    putchar('\n');
+    print_wrapped(conventions, 0, 0);
+}
+
+void help_print_program(const program *self, const hbip_filter *filter)
+{
+    introduce(self, "Usage: ");
+    list_program_options(self, false, &terminal);
+    list_filter_options(filter, &terminal);
+    list_program_options(self, true, &terminal);
+}
+
 hbip_status help_print(const char *op, hbip_error *error)
 {
-    static const layout terminal = {terminal_heading, terminal_entry};
     hbip_filter *filter = NULL;
     const hbip_status status = op ? hbip_filter_create(op, &filter, error) : HBIP_OK;
     if (status)
         return status;
-    puts("Usage: " USAGE "\n");
-    print_wrapped(introduction, 0, 0);
+    introduce(&filter_program, "Usage: ");
     terminal_heading(op ? "Operation" : "Operations");
     for (size_t i = 0; hbip_op_name(i); i++)
         if (!op || strcmp(op, hbip_op_name(i)) == 0)
             print_item(hbip_op_name(i), hbip_op_summary(i));
     if (filter)
         list_filter_options(filter, &terminal);
-    list_program_options(&terminal);
+    list_program_options(&filter_program, true, &terminal);
     if (!filter)
-        puts("\nFor the options of an operation: " PROGRAM " --op NAME --help");
+        printf("\nFor the options of an operation: %s --op NAME --help\n", filter_program.name);
     hbip_filter_destroy(filter);
     return HBIP_OK;
 }
@@ -149,13 +169,22 @@ static void markdown_entry(const entry *option)
     putchar('\n');
 }
 
+static const layout markdown = {markdown_heading, markdown_entry};
+
+void help_print_section(const program *self, const hbip_filter *filter)
+{
+    printf("\n## `%s`\n\n    %s %s\n\n", self->name, self->name, self->usage);
+    print_wrapped(self->summary, 0, 0);
+    list_program_options(self, false, &markdown);
+    list_filter_options(filter, &markdown);
+}
+
 hbip_status help_print_reference(hbip_error *error)
 {
-    static const layout markdown = {markdown_heading, markdown_entry};
     puts("<!-- Generated from the parameter rows: cmake --build build --target options-page -->\n"
-         "# Options\n\n    " USAGE "\n");
-    print_wrapped(introduction, 0, 0);
-    list_program_options(&markdown);
+         "# Options\n");
+    introduce(&filter_program, "    ");
+    list_program_options(&filter_program, true, &markdown);
     for (size_t i = 0; hbip_op_name(i); i++) {
         hbip_filter *filter = NULL;
         const hbip_status status = hbip_filter_create(hbip_op_name(i), &filter, error);

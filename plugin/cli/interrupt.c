@@ -1,20 +1,19 @@
 #include "interrupt.h"
 
-#include "console.h"
-
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Atomic, since a signal may arrive on any of OpenMP's threads. */
-static atomic_int held, pending, starts_new_line;
+static atomic_int held, pending;
+static char farewell[64];
 
 /* Dies of the signal itself, which is how a shell knows to leave its loop. */
 static void stop(int number)
 {
-    static const char message[] = "\n" PROGRAM ": cancelled\n";
-    const size_t skip = starts_new_line ? 0 : 1;
-    const ssize_t written = write(STDERR_FILENO, &message[skip], sizeof message - 1 - skip);
+    const ssize_t written = write(STDERR_FILENO, farewell, strlen(farewell));
     (void)written;
     (void)signal(number, SIG_DFL);
     (void)raise(number);
@@ -27,10 +26,11 @@ static void on_signal(int number)
         stop(number);
 }
 
-void interrupt_install(bool mid_line)
+void interrupt_install(const char *program_name, bool mid_line)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    starts_new_line = mid_line;
+    (void)snprintf(farewell, sizeof farewell, "%s%s: cancelled\n", mid_line ? "\n" : "",
+                   program_name);
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, inherited;
     sigemptyset(&action.sa_mask);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* `mid_line`: a progress bar may be on the screen. */
-void interrupt_install(bool mid_line);
+void interrupt_install(const char *program_name, bool mid_line);
 
 /* Hold interrupts while a temporary file exists. Resuming acts on one that came meanwhile. */
 void interrupt_hold(void);

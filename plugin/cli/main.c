@@ -6,12 +6,7 @@
 #include "interrupt.h"
 #include "results.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-enum { EXIT_USAGE = 2 };
 
 typedef struct {
     arguments command;
@@ -27,31 +22,21 @@ static bool takes_image(const hbip_filter *filter, const char *name)
     return hbip_filter_find(filter, name, &row, NULL) == HBIP_OK && row->type == HBIP_IMAGE;
 }
 
-static hbip_status set_option(hbip_filter *filter, filter_argument option, hbip_error *error)
-{
-    const hbip_parameter *row = NULL;
-    const hbip_status status = hbip_filter_find(filter, option.name, &row, error);
-    if (status)
-        return status;
-    if (!option.value)
-        return missing_value(option.name, error);
-    return row->type == HBIP_IMAGE ? HBIP_OK
-                                   : hbip_filter_set(filter, option.name, option.value, error);
-}
-
 /* Options are checked before the count of files, as a mistyped flag swallows a file's name. */
 static hbip_status configure(job *work, hbip_error *error)
 {
     const arguments *command = &work->command;
     hbip_status status = hbip_filter_create(command->own[OPTION_OP], &work->filter, error);
-    for (size_t i = 0; !status && i < command->option_count; i++)
-        status = set_option(work->filter, command->options[i], error);
+    if (!status)
+        status = arguments_apply(command, work->filter, error);
     return status ? status : arguments_check_files(command, error);
 }
 
-static result_paths results_of(const job *work)
+static result_set results_of(const job *work)
 {
-    return (result_paths){work->command.output, work->command.own[OPTION_REPORT]};
+    return (result_set){
+        {result_image("output", work->command.output, &work->output),
+         result_report(work->command.own[OPTION_REPORT], hbip_filter_report(work->filter))}};
 }
 
 static hbip_status read_image(job *work, const char *role, const char *path, hbip_image *image,
@@ -86,9 +71,9 @@ static hbip_status read_option_images(job *work, hbip_error *error)
 
 static hbip_status execute(job *work, hbip_error *error)
 {
-    work->screen = console_open(work->command.own[OPTION_QUIET] != NULL);
+    work->screen = console_open(filter_program.name, work->command.own[OPTION_QUIET] != NULL);
     hbip_filter_set_callbacks(work->filter, console_callbacks(&work->screen));
-    interrupt_install(work->screen.shows_bar);
+    interrupt_install(filter_program.name, work->screen.shows_bar);
 
     hbip_status status = results_check(results_of(work), error);
     if (!status)
@@ -98,17 +83,7 @@ static hbip_status execute(job *work, hbip_error *error)
     if (!status)
         status = hbip_filter_run(work->filter, &work->input, &work->output, error);
     console_clear(&work->screen);
-    if (status)
-        return status;
-    return results_write(results_of(work), &work->output, hbip_filter_report(work->filter), error);
-}
-
-static int finish_printing(hbip_error *error)
-{
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return EXIT_SUCCESS;
-    hbip_fail(error, HBIP_IO, "cannot write to standard output: %s", strerror(errno));
-    return EXIT_FAILURE;
+    return status ? status : results_write(results_of(work), error);
 }
 
 /* Returns the exit status. */
@@ -116,11 +91,9 @@ static int dispatch(job *work, hbip_error *error)
 {
     const char *const *own = work->command.own;
     if (own[OPTION_HELP])
-        return help_print(own[OPTION_OP], error) ? EXIT_USAGE : finish_printing(error);
-    if (own[OPTION_VERSION]) {
-        printf(PROGRAM " %s\n", hbip_version());
-        return finish_printing(error);
-    }
+        return help_print(own[OPTION_OP], error) ? EXIT_USAGE : program_finish_printing(error);
+    if (own[OPTION_VERSION])
+        return program_print_version(&filter_program, error);
     if (configure(work, error))
         return EXIT_USAGE;
     return execute(work, error) ? EXIT_FAILURE : EXIT_SUCCESS;
@@ -142,10 +115,10 @@ int main(int argc, char **argv)
     job work = {0};
     hbip_error error = {""};
     const int exit_status =
-        arguments_parse(argv, argc, &work.command, &error) ? EXIT_USAGE : dispatch(&work, &error);
-    if (exit_status != EXIT_SUCCESS)
-        fprintf(stderr, PROGRAM ": %s%s\n", error.message,
-                exit_status == EXIT_USAGE ? " (see --help)" : "");
+        arguments_parse(&filter_program, NULL, argv, argc, &work.command, &error)
+            ? EXIT_USAGE
+            : dispatch(&work, &error);
+    program_explain(&filter_program, exit_status, &error);
     release(&work);
     return exit_status;
 }

@@ -64,26 +64,38 @@ static hbip_status protect(const char *written_role, const char *written, const 
     return HBIP_OK;
 }
 
-hbip_status results_protect(result_paths results, const char *role, const char *path,
+/* Against the results from `first` on. */
+static hbip_status protect_from(const result_set *results, int first, const char *role,
+                                const char *path, hbip_error *error)
+{
+    hbip_status status = HBIP_OK;
+    for (int i = first; !status && path && i < MOST_RESULTS; i++)
+        status = protect(results->file[i].role, results->file[i].path, role, path, error);
+    return status;
+}
+
+hbip_status results_protect(result_set results, const char *role, const char *path,
                             hbip_error *error)
 {
-    const hbip_status status = protect("output", results.image, role, path, error);
-    return status ? status : protect("report", results.report, role, path, error);
+    return protect_from(&results, 0, role, path, error);
 }
 
-static hbip_status check_separate(result_paths results, hbip_error *error)
+/* That the result at `index` is none of the later ones. */
+static hbip_status check_separate(const result_set *results, int index, hbip_error *error)
 {
-    return protect("report", results.report, "output", results.image, error);
+    return protect_from(results, index + 1, results->file[index].role, results->file[index].path,
+                        error);
 }
 
-hbip_status results_check(result_paths results, hbip_error *error)
+hbip_status results_check(result_set results, hbip_error *error)
 {
-    hbip_status status = check_separate(results, error);
+    hbip_status status = HBIP_OK;
     interrupt_hold();
-    if (!status)
-        status = hbip_file_check_writable(results.image, error);
-    if (!status && results.report)
-        status = hbip_file_check_writable(results.report, error);
+    for (int i = 0; !status && i < MOST_RESULTS; i++) {
+        status = check_separate(&results, i, error);
+        if (!status && results.file[i].path)
+            status = hbip_file_check_writable(results.file[i].path, error);
+    }
     interrupt_resume();
     return status;
 }
@@ -98,20 +110,46 @@ static void withdraw(const char *path)
     free(target);
 }
 
-hbip_status results_write(result_paths results, const hbip_image *image, const char *report,
-                          hbip_error *error)
+static hbip_status write_one(const result_set *results, int index, hbip_error *error)
+{
+    const result_file *file = &results->file[index];
+    /* Only now do a dangling link and a file system that folds case show two names to be one. */
+    const hbip_status status = check_separate(results, index, error);
+    return status || !file->path ? status : file->write(file->path, file->content, error);
+}
+
+hbip_status results_write(result_set results, hbip_error *error)
 {
     interrupt_hold();
-    /* The report goes first, so that no failure costs an earlier image at the output's path. */
-    hbip_status status =
-        results.report ? hbip_file_write(results.report, report, strlen(report), error) : HBIP_OK;
-    if (status)
+    /* The main output goes last, so that no failure costs an earlier file at its path. */
+    for (int i = MOST_RESULTS - 1; i >= 0; i--) {
+        const hbip_status status = write_one(&results, i, error);
+        if (!status)
+            continue;
+        while (++i < MOST_RESULTS)
+            if (results.file[i].path)
+                withdraw(results.file[i].path);
         return status;
-    /* Only now do a dangling link and a file system that folds case show two names to be one. */
-    status = check_separate(results, error);
-    if (!status)
-        status = hbip_tiff_write(results.image, image, error);
-    if (status && results.report)
-        withdraw(results.report);
-    return status;
+    }
+    return HBIP_OK;
+}
+
+static hbip_status write_image(const char *path, const void *image, hbip_error *error)
+{
+    return hbip_tiff_write(path, image, error);
+}
+
+static hbip_status write_text(const char *path, const void *text, hbip_error *error)
+{
+    return hbip_file_write(path, text, strlen(text), error);
+}
+
+result_file result_image(const char *role, const char *path, const hbip_image *image)
+{
+    return (result_file){role, path, write_image, image};
+}
+
+result_file result_report(const char *path, const char *text)
+{
+    return (result_file){"report", path, write_text, text};
 }

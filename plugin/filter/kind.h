@@ -51,6 +51,13 @@ HBIP_KINDS(HBIP_DECLARE_KIND)
 /* As hbip_filter_create, for a kind that need not be in the registry. */
 hbip_status hbip_filter_from_kind(const hbip_kind *kind, hbip_filter **filter, hbip_error *error);
 
+/* For a kind that takes no image, and so has no `run`: calls `work` as hbip_filter_run would call
+   that, with the same threads, callbacks and report. */
+typedef hbip_status hbip_work(const void *settings, void *user, hbip_context *context,
+                              hbip_error *error);
+hbip_status hbip_filter_execute(hbip_filter *filter, size_t channels, hbip_work *work, void *user,
+                                hbip_error *error);
+
 /* Make the calls below from the thread that entered `run`, outside parallel regions. Those that
    return nothing remember a failed allocation, and the run fails once the kind returns. */
 

@@ -51,6 +51,8 @@ static json_t *option_value(const hbip_entry *entry, const hbip_settings *settin
     const double value = hbip_value_get(row, settings);
     if (isnan(value))
         return hbip_allows_auto(row) ? json_string("auto") : json_null();
+    if (row->is_flag)
+        return json_boolean(value > 0);
     if (row->type == HBIP_CHOICE)
         return json_string(row->choices[(size_t)value]);
     return row->type == HBIP_INTEGER ? json_integer((json_int_t)value) : number_value(value);

@@ -53,39 +53,66 @@ static hbip_status create_output(const hbip_filter *filter, const hbip_image *in
 }
 
 /* OpenMP keeps the thread count per calling thread, so the host's other threads are untouched. */
-static hbip_status run_kind(hbip_context *context, const hbip_image *input, hbip_image *output)
+static hbip_status run_on_threads(hbip_context *context, hbip_work *work, void *user)
 {
-    const hbip_filter *filter = context->filter;
     const int hosts_threads = omp_get_max_threads();
     omp_set_num_threads(context->threads);
     const hbip_status status =
-        filter->kind->run(filter->settings->of_kind, input, output, context, context->error);
+        work(context->filter->settings->of_kind, user, context, context->error);
     omp_set_num_threads(hosts_threads);
     return context->cancelled ? check_cancelled(context) : status;
+}
+
+static void forget_report(hbip_filter *filter)
+{
+    free(filter->report);
+    filter->report = NULL;
+}
+
+hbip_status hbip_filter_execute(hbip_filter *filter, size_t channels, hbip_work *work, void *user,
+                                hbip_error *error)
+{
+    forget_report(filter);
+    const int threads = filter->settings->threads;
+    hbip_context context = {.filter = filter,
+                            .error = error,
+                            .threads = threads == HBIP_UNSET ? hbip_usable_cpus() : threads,
+                            .channel_count = channels};
+    hbip_status status = hbip_report_open(&context);
+    if (!status)
+        status = run_on_threads(&context, work, user);
+    if (!status)
+        status = hbip_report_format(&context, &filter->report);
+    hbip_report_close(&context);
+    return status;
+}
+
+typedef struct {
+    const hbip_image *input;
+    hbip_image *output;
+} image_pair;
+
+static hbip_status run_kind(const void *settings, void *user, hbip_context *context,
+                            hbip_error *error)
+{
+    const image_pair *images = user;
+    const hbip_kind *kind = context->filter->kind;
+    if (!kind->run)
+        return hbip_fail(error, HBIP_INVALID, "%s takes no image", kind->name);
+    const hbip_status status = create_output(context->filter, images->input, images->output, error);
+    return status ? status : kind->run(settings, images->input, images->output, context, error);
 }
 
 hbip_status hbip_filter_run(hbip_filter *filter, const hbip_image *input, hbip_image *output,
                             hbip_error *error)
 {
-    free(filter->report);
-    filter->report = NULL;
+    forget_report(filter);
     if (output == input)
         return hbip_fail(error, HBIP_INVALID, "the output must not be the input");
     *output = (hbip_image){0};
-
-    const int threads = filter->settings->threads;
-    hbip_context context = {.filter = filter,
-                            .error = error,
-                            .threads = threads == HBIP_UNSET ? hbip_usable_cpus() : threads,
-                            .channel_count = input->geometry.channels};
-    hbip_status status = hbip_report_open(&context);
-    if (!status)
-        status = create_output(filter, input, output, error);
-    if (!status)
-        status = run_kind(&context, input, output);
-    if (!status)
-        status = hbip_report_format(&context, &filter->report);
-    hbip_report_close(&context);
+    image_pair images = {input, output};
+    const hbip_status status =
+        hbip_filter_execute(filter, input->geometry.channels, run_kind, &images, error);
     if (status)
         hbip_image_release(output);
     return status;

@@ -17,6 +17,7 @@ typedef struct {
     bool excludes_minimum;      /* The value must lie above the minimum. */
     const char *unit;           /* May be NULL. */
     const char *const *choices; /* Of a choice; ends with NULL. */
+    bool is_flag;               /* A choice of no or yes, where the name alone says yes. */
     const char *help;           /* Whole sentences that repeat none of the above. */
 } hbip_parameter;
 
