@@ -21,6 +21,7 @@ add_subdirectory(core)
 add_subdirectory(operators)
 add_subdirectory(plugin/filter)
 add_subdirectory(plugin/solve)
+add_subdirectory(plugin/text)
 add_subdirectory(plugin/tiff)
 add_subdirectory(plugin/cli)
 

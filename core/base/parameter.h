@@ -14,7 +14,11 @@
    HBIP_INTEGER  int, with a minimum of 0 or more       HBIP_UNSET
    HBIP_NUMBER   double, finite                         NaN
    HBIP_CHOICE   int or an enum: the index in choices   HBIP_UNSET
-   HBIP_IMAGE    const hbip_image *                     NULL */
+   HBIP_IMAGE    const hbip_image *                     NULL
+   HBIP_BYTES    double                                 NaN
+   HBIP_LIST     const hbip_list *                      NULL
+   HBIP_OUTPUT   hbip_image *, empty; the kind calls    NULL
+                 hbip_image_create on it and fills it */
 #ifndef HBIP_PARAMETER_H
 #define HBIP_PARAMETER_H
 
@@ -23,5 +27,10 @@
 #include <math.h>
 
 enum { HBIP_UNSET = -1 };
+
+typedef struct {
+    size_t count;
+    double values[];
+} hbip_list;
 
 #endif

@@ -1,5 +1,5 @@
 add_library(hbip_cli STATIC arguments.c console.c help.c interrupt.c program.c results.c)
-target_link_libraries(hbip_cli PUBLIC hbip_filter hbip_tiff)
+target_link_libraries(hbip_cli PUBLIC hbip_filter hbip_text hbip_tiff)
 
 add_executable(hbip-filter main.c)
 target_link_libraries(hbip-filter PRIVATE hbip_cli)

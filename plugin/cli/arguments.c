@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static hbip_status missing_value(const char *name, hbip_error *error)
 {
@@ -91,6 +92,14 @@ hbip_status arguments_parse(const program *self, const hbip_filter *filter, char
     return status;
 }
 
+bool argument_names_file(const hbip_parameter *row, const char *value)
+{
+    if (row->type != HBIP_LIST)
+        return row->type == HBIP_IMAGE || row->type == HBIP_OUTPUT;
+    const bool typed = !value[strspn(value, "0123456789+-.,:e ")] || strcmp(value, "auto") == 0;
+    return !typed || access(value, F_OK) == 0;
+}
+
 static hbip_status set_option(hbip_filter *filter, filter_argument option, hbip_error *error)
 {
     const hbip_parameter *row = NULL;
@@ -99,8 +108,9 @@ static hbip_status set_option(hbip_filter *filter, filter_argument option, hbip_
         return status;
     if (!option.value)
         return missing_value(option.name, error);
-    return row->type == HBIP_IMAGE ? HBIP_OK
-                                   : hbip_filter_set(filter, option.name, option.value, error);
+    return argument_names_file(row, option.value)
+               ? HBIP_OK
+               : hbip_filter_set(filter, option.name, option.value, error);
 }
 
 hbip_status arguments_apply(const arguments *parsed, hbip_filter *filter, hbip_error *error)

@@ -51,7 +51,8 @@ static void list_program_options(const program *self, bool general, const layout
 static void list_filter_options(const hbip_filter *filter, const layout *style)
 {
     static const char *const placeholders[] = {
-        [HBIP_INTEGER] = "N", [HBIP_NUMBER] = "X", [HBIP_CHOICE] = "NAME", [HBIP_IMAGE] = "FILE"};
+        [HBIP_INTEGER] = "N",  [HBIP_NUMBER] = "X",  [HBIP_CHOICE] = "NAME", [HBIP_IMAGE] = "FILE",
+        [HBIP_BYTES] = "SIZE", [HBIP_LIST] = "LIST", [HBIP_OUTPUT] = "FILE"};
     const char *heading = "";
     for (size_t i = 0; hbip_filter_option(filter, i); i++) {
         const hbip_option *next = hbip_filter_option(filter, i);

@@ -1,6 +1,7 @@
 /* hbip-filter: read, run a filter, write. Whatever can be refused is refused before the run. */
 #include "arguments.h"
 #include "console.h"
+#include "hbip/table.h"
 #include "hbip/tiff.h"
 #include "help.h"
 #include "interrupt.h"
@@ -14,12 +15,16 @@ typedef struct {
     hbip_filter *filter;
     hbip_image *option_images; /* One for each of command.options; most stay empty. */
     hbip_image input, output;
+    result_set results;
 } job;
 
-static bool takes_image(const hbip_filter *filter, const char *name)
+/* NULL unless the option names a file. */
+static const hbip_parameter *file_option(const job *work, size_t index)
 {
+    const filter_argument option = work->command.options[index];
     const hbip_parameter *row = NULL;
-    return hbip_filter_find(filter, name, &row, NULL) == HBIP_OK && row->type == HBIP_IMAGE;
+    (void)hbip_filter_find(work->filter, option.name, &row, NULL);
+    return argument_names_file(row, option.value) ? row : NULL;
 }
 
 /* Options are checked before the count of files, as a mistyped flag swallows a file's name. */
@@ -32,18 +37,38 @@ static hbip_status configure(job *work, hbip_error *error)
     return status ? status : arguments_check_files(command, error);
 }
 
-static result_set results_of(const job *work)
+enum { OUTPUT_RESULT, REPORT_RESULT, FURTHER_RESULTS };
+
+static hbip_status list_results(job *work, hbip_error *error)
 {
-    return (result_set){
-        {result_image("output", work->command.output, &work->output),
-         result_report(work->command.own[OPTION_REPORT], hbip_filter_report(work->filter))}};
+    const arguments *command = &work->command;
+    work->option_images = calloc(command->option_count + 1, sizeof *work->option_images);
+    if (!work->option_images)
+        return hbip_fail(error, HBIP_NO_MEMORY, "out of memory");
+    result_file *files = work->results.file;
+    files[OUTPUT_RESULT] = result_image("output", command->output, &work->output);
+    files[REPORT_RESULT] = result_report(command->own[OPTION_REPORT], NULL);
+    hbip_status status = HBIP_OK;
+    for (size_t i = 0, next = FURTHER_RESULTS; !status && i < command->option_count; i++) {
+        const hbip_parameter *row = file_option(work, i);
+        if (!row || row->type != HBIP_OUTPUT)
+            continue;
+        for (size_t earlier = FURTHER_RESULTS; earlier < next; earlier++)
+            if (files[earlier].role == row->name)
+                return hbip_fail(error, HBIP_INVALID, "--%s is given twice", row->name);
+        const char *path = command->options[i].value;
+        files[next++] = result_image(row->name, path, &work->option_images[i]);
+        status =
+            hbip_filter_set_output(work->filter, row->name, &work->option_images[i], path, error);
+    }
+    return status;
 }
 
 static hbip_status read_image(job *work, const char *role, const char *path, hbip_image *image,
                               hbip_error *error)
 {
     hbip_error note = {""};
-    hbip_status status = results_protect(results_of(work), role, path, error);
+    hbip_status status = results_protect(work->results, role, path, error);
     if (!status)
         status = hbip_tiff_read(path, image, &note, error);
     if (!status && *note.message)
@@ -51,16 +76,28 @@ static hbip_status read_image(job *work, const char *role, const char *path, hbi
     return status;
 }
 
-static hbip_status read_option_images(job *work, hbip_error *error)
+static hbip_status read_list(job *work, filter_argument option, hbip_error *error)
 {
-    work->option_images = calloc(work->command.option_count + 1, sizeof *work->option_images);
-    if (!work->option_images)
-        return hbip_fail(error, HBIP_NO_MEMORY, "out of memory");
+    hbip_table table = {0};
+    hbip_status status = results_protect(work->results, option.name, option.value, error);
+    if (!status)
+        status = hbip_table_read_column(option.value, &table, error);
+    if (!status)
+        status = hbip_filter_set_list(work->filter, option.name, table.values, table.rows, error);
+    hbip_table_release(&table);
+    return status;
+}
+
+static hbip_status read_option_files(job *work, hbip_error *error)
+{
     hbip_status status = HBIP_OK;
     for (size_t i = 0; !status && i < work->command.option_count; i++) {
         const filter_argument option = work->command.options[i];
+        const hbip_parameter *row = file_option(work, i);
         hbip_image *image = &work->option_images[i];
-        if (!takes_image(work->filter, option.name))
+        if (row && row->type == HBIP_LIST)
+            status = read_list(work, option, error);
+        if (!row || row->type != HBIP_IMAGE)
             continue;
         status = read_image(work, option.name, option.value, image, error);
         if (!status)
@@ -75,15 +112,18 @@ static hbip_status execute(job *work, hbip_error *error)
     hbip_filter_set_callbacks(work->filter, console_callbacks(&work->screen));
     interrupt_install(filter_program.name, work->screen.shows_bar);
 
-    hbip_status status = results_check(results_of(work), error);
+    hbip_status status = list_results(work, error);
     if (!status)
-        status = read_option_images(work, error);
+        status = results_check(work->results, error);
+    if (!status)
+        status = read_option_files(work, error);
     if (!status)
         status = read_image(work, "input", work->command.input, &work->input, error);
     if (!status)
         status = hbip_filter_run(work->filter, &work->input, &work->output, error);
     console_clear(&work->screen);
-    return status ? status : results_write(results_of(work), error);
+    work->results.file[REPORT_RESULT].content = hbip_filter_report(work->filter);
+    return status ? status : results_write(work->results, error);
 }
 
 /* Returns the exit status. */

@@ -12,7 +12,7 @@ typedef struct {
 } result_file;
 
 /* The main output comes first. */
-enum { MOST_RESULTS = 4 };
+enum { MOST_RESULTS = 8 };
 typedef struct {
     result_file file[MOST_RESULTS];
 } result_set;

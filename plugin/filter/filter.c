@@ -1,6 +1,7 @@
 /* Making a filter and setting its options. */
 #include "filter.h"
 
+#include "list.h"
 #include "memory.h"
 #include "phrase.h"
 #include "value.h"
@@ -106,8 +107,10 @@ void hbip_filter_destroy(hbip_filter *filter)
 {
     if (!filter)
         return;
-    for (size_t i = 0; i < filter->count; i++)
+    for (size_t i = 0; i < filter->count; i++) {
         free(filter->entries[i].source);
+        free(filter->entries[i].list);
+    }
     free(filter->settings);
     free(filter->report);
     free(filter);
@@ -127,6 +130,13 @@ hbip_status hbip_filter_find(const hbip_filter *filter, const char *name,
     return status;
 }
 
+static void keep_list(hbip_filter *filter, size_t index, hbip_list *list)
+{
+    free(filter->entries[index].list);
+    filter->entries[index].list = list;
+    hbip_value_set_pointer(row_at(filter, index), filter->settings, list);
+}
+
 hbip_status hbip_filter_set(hbip_filter *filter, const char *name, const char *text,
                             hbip_error *error)
 {
@@ -134,7 +144,13 @@ hbip_status hbip_filter_set(hbip_filter *filter, const char *name, const char *t
     if (find(filter, name, &index, error))
         return HBIP_INVALID;
     const hbip_parameter *row = row_at(filter, index);
-    return hbip_value_set_text(row, filter->settings, text ? text : row->default_text, error);
+    if (row->type != HBIP_LIST || !text || strcmp(text, "auto") == 0)
+        return hbip_value_set_text(row, filter->settings, text ? text : row->default_text, error);
+    hbip_list *list = NULL;
+    const hbip_status status = hbip_list_parse(row, text, &list, error);
+    if (!status)
+        keep_list(filter, index, list);
+    return status;
 }
 
 hbip_status hbip_filter_set_number(hbip_filter *filter, const char *name, double value,
@@ -143,25 +159,63 @@ hbip_status hbip_filter_set_number(hbip_filter *filter, const char *name, double
     size_t index = 0;
     if (find(filter, name, &index, error))
         return HBIP_INVALID;
+    if (row_at(filter, index)->type == HBIP_LIST)
+        return hbip_filter_set_list(filter, name, &value, 1, error);
     return hbip_value_set_number(row_at(filter, index), filter->settings, value, error);
+}
+
+static hbip_status find_typed(const hbip_filter *filter, const char *name, hbip_parameter_type type,
+                              size_t *index, hbip_error *error)
+{
+    if (find(filter, name, index, error))
+        return HBIP_INVALID;
+    const hbip_parameter *row = row_at(filter, *index);
+    if (row->type == type)
+        return HBIP_OK;
+    return hbip_fail(error, HBIP_INVALID, "%s must be %s, not %s", name,
+                     hbip_parameter_values(row).text, type == HBIP_LIST ? "a list" : "an image");
+}
+
+hbip_status hbip_filter_set_list(hbip_filter *filter, const char *name, const double *values,
+                                 size_t count, hbip_error *error)
+{
+    size_t index = 0;
+    hbip_list *list = NULL;
+    hbip_status status = find_typed(filter, name, HBIP_LIST, &index, error);
+    if (!status)
+        status = hbip_list_create(row_at(filter, index), values, count, &list, error);
+    if (!status)
+        keep_list(filter, index, list);
+    return status;
+}
+
+static hbip_status borrow_image(hbip_filter *filter, const char *name, hbip_parameter_type type,
+                                const hbip_image *image, const char *label, hbip_error *error)
+{
+    size_t index = 0;
+    if (find_typed(filter, name, type, &index, error))
+        return HBIP_INVALID;
+    if (type == HBIP_IMAGE && image && (!image->pixels || hbip_pixel_count(&image->geometry) == 0))
+        return hbip_fail(error, HBIP_INVALID, "the image for %s has no pixels", name);
+    char *copy = strdup(label ? label : "an image in memory");
+    if (!copy)
+        return hbip_out_of_memory(error);
+    hbip_value_set_pointer(row_at(filter, index), filter->settings, image);
+    free(filter->entries[index].source);
+    filter->entries[index].source = copy;
+    return HBIP_OK;
 }
 
 hbip_status hbip_filter_set_image(hbip_filter *filter, const char *name, const hbip_image *image,
                                   const char *source, hbip_error *error)
 {
-    size_t index = 0;
-    if (find(filter, name, &index, error))
-        return HBIP_INVALID;
-    char *copy = strdup(source ? source : "an image in memory");
-    if (!copy)
-        return hbip_out_of_memory(error);
-    if (hbip_value_set_image(row_at(filter, index), filter->settings, image, error)) {
-        free(copy);
-        return HBIP_INVALID;
-    }
-    free(filter->entries[index].source);
-    filter->entries[index].source = copy;
-    return HBIP_OK;
+    return borrow_image(filter, name, HBIP_IMAGE, image, source, error);
+}
+
+hbip_status hbip_filter_set_output(hbip_filter *filter, const char *name, hbip_image *image,
+                                   const char *destination, hbip_error *error)
+{
+    return borrow_image(filter, name, HBIP_OUTPUT, image, destination, error);
 }
 
 void hbip_filter_set_callbacks(hbip_filter *filter, hbip_callbacks callbacks)

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     hbip_option option; /* With the kind's default, and an offset into hbip_settings. */
     char *source;       /* The name of the image that is set, or NULL. */
+    hbip_list *list;    /* Owns the list that is set. */
 } hbip_entry;
 
 struct hbip_filter {

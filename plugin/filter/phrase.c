@@ -48,6 +48,16 @@ hbip_phrase hbip_parameter_values(const hbip_parameter *parameter)
     hbip_phrase phrase = {0};
     if (parameter->type == HBIP_IMAGE) {
         hbip_phrase_add(&phrase, "an image");
+    } else if (parameter->type == HBIP_OUTPUT) {
+        hbip_phrase_add(&phrase, "an image to write");
+    } else if (parameter->type == HBIP_BYTES) {
+        hbip_phrase_add(&phrase, "a size such as 500M or 4G, of at least %.10gM",
+                        ldexp(parameter->minimum, -20));
+    } else if (parameter->type == HBIP_LIST) {
+        hbip_phrase_add(&phrase, "numbers");
+        add_range(&phrase, parameter);
+        hbip_phrase_add(&phrase,
+                        ": a text file, A,B,C, or FIRST:LAST:COUNT with both ends included");
     } else if (parameter->type == HBIP_CHOICE) {
         hbip_phrase_add_list(&phrase, parameter->choices);
     } else {

@@ -41,14 +41,24 @@ static json_t *text_value(const char *text)
     return value;
 }
 
+static json_t *list_value(const hbip_list *list)
+{
+    json_t *values = json_array();
+    for (size_t i = 0; values && i < list->count; i++)
+        if (json_array_append_new(values, json_real(list->values[i])) != 0) {
+            json_decref(values);
+            values = NULL;
+        }
+    return values;
+}
+
 static json_t *option_value(const hbip_entry *entry, const hbip_settings *settings)
 {
     const hbip_parameter *row = &entry->option.parameter;
-    if (row->type == HBIP_IMAGE) {
-        const bool given = entry->source && hbip_value_get_image(row, settings);
-        return given ? text_value(entry->source) : json_null();
-    }
-    const double value = hbip_value_get(row, settings);
+    const void *pointer = hbip_is_pointer(row) ? hbip_value_get_pointer(row, settings) : NULL;
+    if (pointer)
+        return row->type == HBIP_LIST ? list_value(pointer) : text_value(entry->source);
+    const double value = hbip_is_pointer(row) ? NAN : hbip_value_get(row, settings);
     if (isnan(value))
         return hbip_allows_auto(row) ? json_string("auto") : json_null();
     if (row->is_flag)

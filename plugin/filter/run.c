@@ -1,6 +1,7 @@
 /* Running a filter, and talking to the host meanwhile. */
 #include "context.h"
-#include "cpus.h"
+#include "resources.h"
+#include "value.h"
 
 #include <omp.h>
 #include <stdarg.h>
@@ -103,6 +104,22 @@ static hbip_status run_kind(const void *settings, void *user, hbip_context *cont
     return status ? status : kind->run(settings, images->input, images->output, context, error);
 }
 
+static void make_empty(hbip_image *image)
+{
+    *image = (hbip_image){0};
+}
+
+static void for_further_outputs(const hbip_filter *filter, void (*action)(hbip_image *image))
+{
+    for (size_t i = 0; i < filter->count; i++) {
+        const hbip_parameter *row = &filter->entries[i].option.parameter;
+        hbip_image *image =
+            row->type == HBIP_OUTPUT ? hbip_value_get_pointer(row, filter->settings) : NULL;
+        if (image)
+            action(image);
+    }
+}
+
 hbip_status hbip_filter_run(hbip_filter *filter, const hbip_image *input, hbip_image *output,
                             hbip_error *error)
 {
@@ -110,11 +127,14 @@ hbip_status hbip_filter_run(hbip_filter *filter, const hbip_image *input, hbip_i
     if (output == input)
         return hbip_fail(error, HBIP_INVALID, "the output must not be the input");
     *output = (hbip_image){0};
+    for_further_outputs(filter, make_empty);
     image_pair images = {input, output};
     const hbip_status status =
         hbip_filter_execute(filter, input->geometry.channels, run_kind, &images, error);
-    if (status)
+    if (status) {
         hbip_image_release(output);
+        for_further_outputs(filter, hbip_image_release);
+    }
     return status;
 }
 

@@ -4,8 +4,9 @@ target_link_libraries(hbip_filter_fixture PUBLIC hbip_filter hbip_core hbip_test
 
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 hbip_c_test(options hbip_filter_fixture)
+hbip_c_test(lists_and_sizes hbip_filter_fixture)
 hbip_c_test(run hbip_filter_fixture PkgConfig::JANSSON)
-hbip_c_test(cpus hbip_filter_fixture)
+hbip_c_test(resources hbip_filter_fixture)
 
 # A locale with decimal commas.
 add_test(NAME comma_locale COMMAND localedef -i de_DE -f ISO-8859-1 ./de_DE)

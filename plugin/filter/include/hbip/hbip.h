@@ -66,7 +66,7 @@ HBIP_API hbip_phrase hbip_parameter_values(const hbip_parameter *parameter);
 
 /* Each setter checks the value, and leaves the option as it was if it fails. */
 
-/* Sets an integer, a number or a choice. The decimal mark is a point in every locale. NULL
+/* Sets any option but an image. The decimal mark is a point in every locale. NULL
    restores the default of any option. */
 HBIP_API hbip_status hbip_filter_set(hbip_filter *filter, const char *name, const char *text,
                                      hbip_error *error);
@@ -80,6 +80,17 @@ HBIP_API hbip_status hbip_filter_set_number(hbip_filter *filter, const char *nam
 HBIP_API hbip_status hbip_filter_set_image(hbip_filter *filter, const char *name,
                                            const hbip_image *image, const char *source,
                                            hbip_error *error);
+
+/* Copies the values of a list. */
+HBIP_API hbip_status hbip_filter_set_list(hbip_filter *filter, const char *name,
+                                          const double *values, size_t count, hbip_error *error);
+
+/* Asks for a further output. Each run creates `image`, as it does the main output, and the caller
+   releases it. NULL withdraws the request. `destination` names it in the report, and may be NULL.
+ */
+HBIP_API hbip_status hbip_filter_set_output(hbip_filter *filter, const char *name,
+                                            hbip_image *image, const char *destination,
+                                            hbip_error *error);
 
 /* Running
    ------- */

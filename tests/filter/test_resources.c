@@ -1,5 +1,5 @@
 /* Reads the mock cgroup trees that CMakeLists.txt writes. */
-#include "cpus.h"
+#include "resources.h"
 #include "support.h"
 
 static void v2_takes_the_tightest_ancestor(void **state)

@@ -1,0 +1,1 @@
+hbip_c_test(table hbip_text)
