@@ -27,11 +27,12 @@ static double box_mean(const hbip_psf *bead, hbip_shape at, size_t reach)
 {
     size_t bottom = hbip_smaller(at.y + reach, bead->shape.y - 1);
     size_t right = hbip_smaller(at.x + reach, bead->shape.x - 1);
-    double sum = 0, count = 0;
+    double sum = 0;
+    size_t count = 0;
     for (size_t y = at.y - hbip_smaller(at.y, reach); y <= bottom; y++)
         for (size_t x = at.x - hbip_smaller(at.x, reach); x <= right; x++, count++)
             sum += bead->values[hbip_index(bead->shape, at.z, y, x)];
-    return sum / count;
+    return sum / (double)count;
 }
 
 /* Describes the box means along the rectangle that lies `inset` of the way from the border to the

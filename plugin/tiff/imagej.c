@@ -35,7 +35,7 @@ static value list_item(value list, size_t index)
     while ((item = strsep(&rest, ",")) && index > 0)
         index--;
     if (item)
-        strcpy(found.text, item);
+        (void)snprintf(found.text, sizeof found.text, "%s", item);
     return found;
 }
 

@@ -202,7 +202,7 @@ static void check_preconditioner(const trial *t)
 {
     const hbip_operator_slots *slots = t->op->slots;
     assert_true(!slots->set_preconditioner == !slots->precondition);
-    if (!slots->precondition)
+    if (!slots->set_preconditioner || !slots->precondition)
         return;
     const size_t n = t->inputs;
     real *response = filled(n, 0);

@@ -57,9 +57,11 @@ static void assert_recovers(hbip_optics optics, hbip_shape image, hbip_voxel_siz
 static void recovers_airy_patterns(void **state)
 {
     (void)state;
-    for (double pixel = 0.04; pixel < 0.2; pixel *= 2)
+    for (int binning = 1; binning <= 4; binning *= 2) {
+        const double pixel = 0.04 * binning;
         assert_recovers((hbip_optics){HBIP_WIDEFIELD, 0.9, 600, 1, 1, {{0, pixel, pixel}}}, plane,
                         unknown, "Airy");
+    }
 }
 
 static void tells_widefield_from_confocal(void **state)

@@ -97,7 +97,7 @@ static hbip_prior_evidence evidence_of(const channel *c, hbip_volume volume)
     evidence.noise = data->likelihood == HBIP_GAUSSIAN ? 1 : sqrt(evidence.signal + data->shift);
     const hbip_psf *psf = &c->plan.psf;
     double squares = psf->values ? 0 : 1;
-    for (size_t i = 0; i < hbip_voxels(psf->shape); i++)
+    for (size_t i = 0; psf->values && i < hbip_voxels(psf->shape); i++)
         squares += (double)psf->values[i] * psf->values[i];
     evidence.psf_norm = sqrt(squares);
     return evidence;

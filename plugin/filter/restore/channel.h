@@ -31,6 +31,6 @@ typedef struct {
     hbip_error *error;
 } hbip_restore_job;
 
-hbip_status hbip_restore_channel(const hbip_restore_job *job, size_t channel);
+hbip_status hbip_restore_channel(const hbip_restore_job *job, size_t index);
 
 #endif
