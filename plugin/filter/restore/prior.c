@@ -49,17 +49,18 @@ static const double level_weight = 0.25;
 /* First guesses, in units of the noise, and for lambda of the PSF's norm too. */
 static const double usual_eta = 0.6, usual_lambda = 2;
 
-/* By the band's total order. The framelet's were fitted on simulated specimens: slopes are nearly
-   free, and the finest detail, which the optics lose first, costs most. The others make a smooth
+/* By the band's total order. The framelet's were fitted on simulated specimens: the finest detail,
+   which the optics lose first, costs most. Slopes cost a little in a stack, which settles its haze;
+   in a plane that would only flatten ramps. The others make a smooth
    image cost about as much in every frame. */
-static double band_weight(hbip_frame_kind frame, const int order[HBIP_AXES])
+static double band_weight(hbip_frame_kind frame, const int order[HBIP_AXES], bool flat)
 {
     static const double framelet[] = {0, 0.12, 1, 2.5, 5, 7, 9};
     const int total = order[HBIP_Z] + order[HBIP_Y] + order[HBIP_X];
     const bool mixed = order[HBIP_Z] < total && order[HBIP_Y] < total && order[HBIP_X] < total;
     switch (frame) {
     case HBIP_FRAMELET:
-        return framelet[total];
+        return total == 1 && flat ? 0 : framelet[total];
     case HBIP_HAAR:
         return total;
     case HBIP_HESSIAN:
@@ -103,7 +104,8 @@ hbip_status hbip_prior_create(const hbip_prior_settings *settings, hbip_problem 
         return hbip_out_of_memory(error);
     for (size_t b = 0; b < problem->frame->bands; b++) {
         const hbip_band band = problem->frame->band[b];
-        const double weight = band_weight(kind, band.order) * pow(level_weight, band.level) *
+        const double weight = band_weight(kind, band.order, problem->frame->grid.z == 1) *
+                              pow(level_weight, band.level) *
                               pow(settings->z_weight, band.order[HBIP_Z]);
         precision[b] = (real)(weight * weight);
     }
