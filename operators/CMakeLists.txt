@@ -13,3 +13,8 @@ target_link_libraries(hbip_operators PUBLIC hbip_core hbip_psf PRIVATE hbip_fft)
 add_library(hbip_operators_double STATIC ${real_sources})
 target_include_directories(hbip_operators_double PUBLIC frames mask)
 target_link_libraries(hbip_operators_double PUBLIC hbip_core_double)
+
+target_sources(hbip_operators PRIVATE radon/back_projection.c radon/coverage.c radon/divergent_beam.c
+                                      radon/footprint.c radon/parallel_beam.c radon/projector.c
+                                      radon/radon.c radon/shear.c radon/transpose.c)
+target_include_directories(hbip_operators PUBLIC radon)

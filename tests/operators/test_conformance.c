@@ -4,6 +4,7 @@
 #include "frames.h"
 #include "mask.h"
 #include "parallel.h"
+#include "radon.h"
 #include "shapes.h"
 
 #include <omp.h>
@@ -15,6 +16,8 @@ typedef struct subject {
     int levels;
     bool tight, symmetric;
     hbip_shape psf;
+    hbip_beam beam;
+    double source; /* In diagonals of a plane. */
 } subject;
 
 static hbip_operator *frame(const subject *s, hbip_shape shape)
@@ -50,6 +53,26 @@ static hbip_operator *mask(const subject *s, hbip_shape shape)
     return op;
 }
 
+/* Uneven views, more than one batch of them, on a detector that misses part of the grid. */
+static hbip_operator *scanner(const subject *s, hbip_shape shape)
+{
+    double angles[37];
+    for (size_t i = 0; i < COUNT(angles); i++)
+        angles[i] = i < 8 ? (double)i * M_PI / 4 : 2.4 * (double)i;
+    const hbip_scan scan = {.beam = s->beam,
+                            .views = COUNT(angles),
+                            .rows = shape.z + (s->beam == HBIP_CONE_BEAM ? 3 : 0),
+                            .detectors = shape.x + 2,
+                            .angles = angles,
+                            .center = 0.4 * (double)shape.x,
+                            .source_axis = s->source * hypot((double)shape.x, (double)shape.y),
+                            .center_row = 0.3 * (double)shape.z,
+                            .center_plane = 0.4 * (double)shape.z};
+    hbip_operator *op = NULL;
+    assert_ok(hbip_radon_create(&scan, shape, &op, NULL));
+    return op;
+}
+
 static hbip_operator *matrix(const subject *s, hbip_shape shape)
 {
     (void)s;
@@ -72,6 +95,11 @@ static const subject subjects[] = {
     {"symmetric blur", blur, .psf = {{3, 3, 5}}, .symmetric = true},
     {"asymmetric blur", blur, .psf = {{3, 5, 3}}},
     {"wide blur within planes", blur, .psf = {{1, 9, 13}}},
+    {"parallel beam", scanner, .beam = HBIP_PARALLEL_BEAM},
+    {"fan beam", scanner, .beam = HBIP_FAN_BEAM, .source = 2},
+    {"wide fan beam", scanner, .beam = HBIP_FAN_BEAM, .source = 0.6},
+    {"cone beam", scanner, .beam = HBIP_CONE_BEAM, .source = 2},
+    {"wide cone beam", scanner, .beam = HBIP_CONE_BEAM, .source = 0.6},
     {"matrix", matrix, .tight = false},
 };
 
