@@ -1,0 +1,1 @@
+hbip_c_test(working_set hbip_lasso)
