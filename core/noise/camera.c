@@ -1,12 +1,13 @@
 #include "camera.h"
 
-#include "camera_fit.h"
+#include "camera_doubts.h"
 #include "camera_levels.h"
 #include "memory.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* In photons. The noise cannot tell read noise from a lower offset. */
 static const double usual_read_noise = 1.4;
@@ -18,6 +19,14 @@ static const double doubtful_gain = 0.15;
 static const double least_variance = 1e-3;
 /* Relative to the range of levels; below the rounding of 16-bit data. */
 static const double finest_noise = 2e-6;
+/* A pixel's variance over the corner's. Beyond it the corner is no evidence of noise by itself. */
+static const double doubtful_excess = 1000;
+/* Relative to a given gain. A steeper line is the specimen's. */
+static const double steepest_line = 10;
+/* The least correlation of neighbours that lets rounding hide the noise. */
+static const double hidden_correlation = 0.7;
+/* More correlation than this, two pixels apart, is the specimen's. */
+static const double specimen_correlation = 0.65;
 
 static double given_or(double given, double estimate)
 {
@@ -74,8 +83,15 @@ static hbip_variance_line fit_freely(const hbip_noise_fit *fit, hbip_levels leve
 /* Makes the patches describe the variance of a pixel, not that of the corner. */
 static void allow_for_correlation(hbip_noise_fit *fit, hbip_levels levels, hbip_camera *camera)
 {
-    const double excess =
-        hbip_fit_correlation(fit, fit_freely(fit, levels, NAN), camera->correlation);
+    hbip_variance_line line = fit_freely(fit, levels, NAN);
+    if (hbip_drop_spots(fit, line))
+        line = fit_freely(fit, levels, NAN);
+    const double excess = hbip_fit_correlation(fit, line, camera->correlation);
+    if ((excess > doubtful_excess && hbip_is_patchy(fit, line)) ||
+        (camera->gain > 0 && excess * line.slope > steepest_line * camera->gain)) {
+        memset(camera->correlation, 0, sizeof camera->correlation);
+        return;
+    }
     fit->typical *= excess;
     for (size_t i = 0; i < fit->patches.count; i++)
         fit->patches.patch[i].variance *= excess;
@@ -114,13 +130,14 @@ static double typical_variance(const hbip_noise_fit *fit)
 }
 
 static hbip_status estimate(hbip_patches patches, hbip_levels levels, hbip_camera *camera,
-                            hbip_error *error)
+                            bool *only_rounding, hbip_error *error)
 {
     hbip_noise_fit fit = {.patches = patches,
                           .scratch = hbip_allocate(patches.count + 1, sizeof(double))};
     if (!fit.scratch)
         return hbip_out_of_memory(error);
     fit.typical = typical_variance(&fit);
+    *only_rounding = fit.typical > 0 && hbip_sees_only_rounding(&fit);
     if (fit.typical > 0)
         estimate_noisy(&fit, levels, camera);
     else
@@ -128,6 +145,44 @@ static hbip_status estimate(hbip_patches patches, hbip_levels levels, hbip_camer
                                 .offset = given_or(camera->offset, levels.darkest_pair),
                                 .read_noise = given_or(camera->read_noise, 0)};
     free(fit.scratch);
+    return HBIP_OK;
+}
+
+static hbip_status measure(const float *image, hbip_shape shape, hbip_camera *camera,
+                           bool *only_rounding, hbip_error *error)
+{
+    const hbip_levels levels = hbip_levels_measure(image, shape);
+    hbip_patches patches;
+    hbip_status status = hbip_patches_measure(image, shape, levels.brightest, &patches, error);
+    if (status == HBIP_OK)
+        status = estimate(patches, levels, camera, only_rounding, error);
+    free(patches.patch);
+    return status;
+}
+
+/* Smoothed noise is whiter in every other row and column, and there it stands above the rounding.
+   A Gaussian correlation at two pixels is the fourth power of that at one. Keeps `camera`
+   if no such noise is found. */
+static hbip_status measure_thinned(const float *image, hbip_shape shape, hbip_camera given,
+                                   hbip_camera *camera, hbip_error *error)
+{
+    const hbip_shape thin = {{shape.z, (shape.y + 1) / 2, (shape.x + 1) / 2}};
+    float *values = hbip_allocate(hbip_voxels(thin), sizeof *values);
+    if (!values)
+        return hbip_out_of_memory(error);
+    for (size_t z = 0; z < thin.z; z++)
+        for (size_t y = 0; y < thin.y; y++)
+            for (size_t x = 0; x < thin.x; x++)
+                values[hbip_index(thin, z, y, x)] = image[hbip_index(shape, z, 2 * y, 2 * x)];
+    bool only_rounding = false;
+    const hbip_status status = measure(values, thin, &given, &only_rounding, error);
+    free(values);
+    const double at_two = fmax(given.correlation[HBIP_Y], given.correlation[HBIP_X]);
+    if (status != HBIP_OK || only_rounding || at_two > specimen_correlation)
+        return status;
+    *camera = given;
+    camera->correlation[HBIP_Y] = camera->correlation[HBIP_X] =
+        fmax(pow(fmax(at_two, 0), 0.25), hidden_correlation);
     return HBIP_OK;
 }
 
@@ -141,11 +196,9 @@ hbip_status hbip_camera_estimate(const float *image, hbip_shape shape, hbip_came
     if (isinf(camera->gain) || isinf(camera->offset) || isinf(camera->read_noise))
         return hbip_fail(error, HBIP_INVALID, "the gain, offset and read noise must be finite");
 
-    const hbip_levels levels = hbip_levels_measure(image, shape);
-    hbip_patches patches;
-    hbip_status status = hbip_patches_measure(image, shape, levels.brightest, &patches, error);
-    if (status == HBIP_OK)
-        status = estimate(patches, levels, camera, error);
-    free(patches.patch);
-    return status;
+    const hbip_camera given = *camera;
+    bool only_rounding = false;
+    const hbip_status status = measure(image, shape, camera, &only_rounding, error);
+    return status == HBIP_OK && only_rounding ? measure_thinned(image, shape, given, camera, error)
+                                              : status;
 }

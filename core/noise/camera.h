@@ -16,7 +16,8 @@ typedef struct {
 } hbip_camera;
 
 /* Estimates those of gain, offset and read_noise that are NaN on entry, and the correlation.
-   Pixels that are not finite are missing. An image without noise gets gain = read_noise = 0. */
+   Pixels that are not finite are missing. An image without noise gets
+   gain = read_noise = 0. */
 hbip_status hbip_camera_estimate(const float *image, hbip_shape shape, hbip_camera *camera,
                                  hbip_error *error);
 

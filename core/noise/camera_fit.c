@@ -39,7 +39,7 @@ double hbip_variance_at(hbip_variance_line line, double level)
     return variance > 0 ? variance : 0;
 }
 
-static double scale_of(const hbip_noise_fit *fit, hbip_variance_line line, const hbip_patch *patch)
+double hbip_patch_scale(const hbip_noise_fit *fit, hbip_variance_line line, const hbip_patch *patch)
 {
     return hbip_variance_at(line, patch->mean) + weight_floor * fit->typical;
 }
@@ -48,7 +48,7 @@ static double texture_quantile(const hbip_noise_fit *fit, hbip_variance_line lin
 {
     const hbip_patch *patch = fit->patches.patch;
     for (size_t i = 0; i < fit->patches.count; i++)
-        fit->scratch[i] = patch[i].texture / scale_of(fit, line, &patch[i]);
+        fit->scratch[i] = patch[i].texture / hbip_patch_scale(fit, line, &patch[i]);
     return hbip_sort_quantile(fit->scratch, fit->patches.count, fraction);
 }
 
@@ -74,7 +74,7 @@ static regression_sums weigh(const hbip_noise_fit *fit, hbip_variance_line line,
     regression_sums sum = {0};
     for (size_t i = 0; i < fit->patches.count; i++) {
         const hbip_patch *patch = &fit->patches.patch[i];
-        const double precision = 1 / scale_of(fit, line, patch);
+        const double precision = 1 / hbip_patch_scale(fit, line, patch);
         const double x = above_origin(line, patch->mean), v = patch->variance;
         const double weight = precision * precision * taper(v * precision, outlier) *
                               taper(patch->texture * precision, texture_limit * texture);
@@ -145,7 +145,7 @@ static double pool_smooth(const hbip_noise_fit *fit, hbip_variance_line line, hb
     double count = 0;
     for (size_t i = 0; i < fit->patches.count; i++) {
         const hbip_patch *patch = &fit->patches.patch[i];
-        const double scale = scale_of(fit, line, patch);
+        const double scale = hbip_patch_scale(fit, line, patch);
         if (patch->texture / scale > texture || patch->variance / scale > 2 * outlier)
             continue;
         count++;

@@ -21,6 +21,10 @@ typedef struct {
 
 double hbip_variance_at(hbip_variance_line line, double level);
 
+/* The variance that the line gives a patch, raised so that it is never near 0. */
+double hbip_patch_scale(const hbip_noise_fit *fit, hbip_variance_line line,
+                        const hbip_patch *patch);
+
 /* Fits those of base and slope that are NaN, robustly. The slope is never negative, and is 0
    unless significant. */
 hbip_variance_line hbip_fit_variance(const hbip_noise_fit *fit, hbip_variance_line given);

@@ -144,14 +144,17 @@ typedef struct {
     size_t repeats;   /* Pixels equal to the one before. */
     size_t saturated; /* Pixels at the image's highest value. */
     double variance;  /* Of the pixels, structure included. */
+    double quantum;
 } pixel_census;
 
 static pixel_census take_census(const double *values, size_t size, double brightest)
 {
-    pixel_census census = {.saturated = values[0] == brightest};
+    pixel_census census = {.saturated = values[0] == brightest, .quantum = INFINITY};
     double sum = 0, squares = 0;
     for (size_t i = 1; i < size; i++) {
-        census.repeats += values[i] == values[i - 1];
+        const double step = fabs(values[i] - values[i - 1]);
+        census.repeats += step == 0;
+        census.quantum = step > 0 && step < census.quantum ? step : census.quantum;
         census.saturated += values[i] == brightest;
         sum += values[i] - values[0];
         squares += (values[i] - values[0]) * (values[i] - values[0]);
@@ -239,6 +242,7 @@ static void add_patch(const patch_layout *layout, double *values, double brighte
     const pixel_census census = take_census(values, layout->size, brightest);
     if (census.repeats + 1 == layout->size)
         return;
+    patches->quantum = fmin(patches->quantum, census.quantum);
     const hbip_patch patch = measure(layout, values);
     /* Sparse photons repeat values too, but they fill the corner as much as any other degree. */
     if (3 * census.repeats > layout->size && patch.variance < step_leak * census.variance)
@@ -256,6 +260,7 @@ static bool sample(const float *image, hbip_shape shape, double brightest, hbip_
     const size_t places = hbip_smaller(hbip_smaller(MOST_PATCHES, PIXEL_BUDGET / layout.size),
                                        MOST_OVERLAP * disjoint);
     patches->count = patches->steps = 0;
+    patches->quantum = INFINITY;
     patches->freedom = layout.corner_size;
     patches->overlap = 1 + (double)places / (double)disjoint;
     size_t complete = 0;

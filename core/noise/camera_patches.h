@@ -30,6 +30,7 @@ typedef struct {
     size_t steps;   /* Patches left out as plateaus with an edge between them. */
     size_t freedom; /* Coefficients in a corner. */
     double overlap; /* Patches per independent patch; at least 1. */
+    double quantum; /* The least step between unequal neighbours. */
 } hbip_patches;
 
 static inline void hbip_line_moments_add(hbip_line_moments *sum, hbip_line_moments line,

@@ -97,8 +97,35 @@ def test_correlated_noise_is_not_taken_for_detail(restore, smoothing):
     assert gain_db(restore("deconv", data, psf=psf).image, data, truth) > 2
 
 
+def test_smoothed_and_rounded_noise_is_not_amplified(restore):
+    truth, psf = blobs((128, 128)), gaussian((15, 15), (7, 7), 2)
+    data = ndimage.gaussian_filter(counts(ndimage.convolve(truth, psf)).astype(float), 1).round()
+    assert gain_db(restore("deconv", data, psf=psf).image, data, truth) > 4
+
+
+def sharp_spots(density, sigma):
+    seeds = np.random.default_rng(6).random((128, 128)) < density
+    return 20 + 20000 * ndimage.gaussian_filter(seeds.astype(float), sigma)
+
+
+@pytest.mark.parametrize("sigma", [0.5, 0.8])
+@pytest.mark.parametrize(("density", "camera"), [(0.01, {}), (0.1, {"gain": 1, "read_noise": 0})])
+def test_sharp_spots_are_not_taken_for_noise(restore, sigma, density, camera):
+    truth = sharp_spots(density, sigma)
+    data = counts(truth)
+    assert gain_db(restore("denoise", data, **camera).image, data, truth) > -0.5
+
+
+def test_inpainting_most_of_the_image_needs_no_camera(restore):
+    truth = blobs()
+    data = np.where(np.random.default_rng(4).random(truth.shape) < 0.8, np.nan, counts(truth))
+    informed = restore("inpaint", data, gain=1, read_noise=0).image
+    assert gain_db(restore("inpaint", data).image, informed, truth) > -1.5
+
+
 def test_a_noise_free_image_is_kept(restore):
     assert distance(restore("denoise", blobs()).image, blobs()) < 0.01
+    assert distance(restore("denoise", blobs().round()).image, blobs()) < 0.01
 
 
 def test_a_noise_free_image_is_sharpened(restore):
