@@ -2,6 +2,7 @@
 
 #include "dialect.h"
 #include "hbip/tiff.h"
+#include "plain_locale.h"
 
 static hbip_status blame(const char *path, hbip_status status, hbip_error *error)
 {
@@ -57,7 +58,7 @@ static hbip_status add_member(hbip_reader *reader, size_t member, hbip_error *er
     return blame(reader->folder.members[member].path, status, error);
 }
 
-hbip_status hbip_reader_open(hbip_reader *reader, const char *path, hbip_error *error)
+static hbip_status describe_members(hbip_reader *reader, const char *path, hbip_error *error)
 {
     *reader = (hbip_reader){0};
     hbip_status status = blame(path, hbip_folder_list(path, &reader->folder, error), error);
@@ -70,6 +71,15 @@ hbip_status hbip_reader_open(hbip_reader *reader, const char *path, hbip_error *
         hbip_layout_note(&reader->layout,
                          "the names give %zu slices, %zu channels and %zu time points", g->depth,
                          g->channels, g->frames);
+    return status;
+}
+
+/* Numbers and the case of letters are read as in the C locale, whatever a host has set. */
+hbip_status hbip_reader_open(hbip_reader *reader, const char *path, hbip_error *error)
+{
+    const locale_t host = hbip_plain_locale_enter();
+    const hbip_status status = describe_members(reader, path, error);
+    hbip_plain_locale_leave(host);
     return status;
 }
 

@@ -4,6 +4,7 @@
 
 #include "handle.h"
 #include "output.h"
+#include "plain_locale.h"
 
 #include <errno.h>
 #include <math.h>
@@ -115,6 +116,7 @@ static bool describe(const hbip_image *image, char description[DESCRIPTION_SIZE]
     FILE *text = fmemopen(description, DESCRIPTION_SIZE, "w");
     if (!text)
         return false;
+    const locale_t host = hbip_plain_locale_enter();
     (void)fprintf(text, "ImageJ=1.11a\nimages=%zu\nchannels=%zu\nslices=%zu\nframes=%zu\n",
                   plane_count(g), g->channels, g->depth, g->frames);
     (void)fputs("hyperstack=true\nmode=grayscale\nloop=false\n", text);
@@ -123,6 +125,7 @@ static bool describe(const hbip_image *image, char description[DESCRIPTION_SIZE]
         const display_range range = find_range(image, 0);
         (void)fprintf(text, "min=%.9g\nmax=%.9g\n", range.low, range.high);
     }
+    hbip_plain_locale_leave(host);
     return fclose(text) == 0;
 }
 

@@ -2,6 +2,10 @@ foreach(name IN ITEMS tiff_pixels tiff_axes tiff_folders tiff_refusals tiff_outp
   hbip_python_test(${name})
 endforeach()
 
+hbip_c_test(tiff_locale hbip_tiff)
+set_tests_properties(tiff_locale PROPERTIES FIXTURES_REQUIRED comma_locale
+                                            ENVIRONMENT LOCPATH=${PROJECT_BINARY_DIR}/tests/filter)
+
 # Building hbip should not need Java. Without it, CTest lists this test as not run.
 find_package(Java 11 COMPONENTS Development)
 find_file(HBIP_IMAGEJ_JAR ij.jar PATHS /usr/share/java)
