@@ -19,8 +19,6 @@ static const double doubtful_gain = 0.15;
 static const double least_variance = 1e-3;
 /* Relative to the range of levels; below the rounding of 16-bit data. */
 static const double finest_noise = 2e-6;
-/* A pixel's variance over the corner's. Beyond it the corner is no evidence of noise by itself. */
-static const double doubtful_excess = 1000;
 /* Relative to a given gain. A steeper line is the specimen's. */
 static const double steepest_line = 10;
 /* The least correlation of neighbours that lets rounding hide the noise. */
@@ -87,8 +85,7 @@ static void allow_for_correlation(hbip_noise_fit *fit, hbip_levels levels, hbip_
     if (hbip_drop_spots(fit, line))
         line = fit_freely(fit, levels, NAN);
     const double excess = hbip_fit_correlation(fit, line, camera->correlation);
-    if ((excess > doubtful_excess && hbip_is_patchy(fit, line)) ||
-        (camera->gain > 0 && excess * line.slope > steepest_line * camera->gain)) {
+    if (camera->gain > 0 && excess * line.slope > steepest_line * camera->gain) {
         memset(camera->correlation, 0, sizeof camera->correlation);
         return;
     }
@@ -137,8 +134,10 @@ static hbip_status estimate(hbip_patches patches, hbip_levels levels, hbip_camer
     if (!fit.scratch)
         return hbip_out_of_memory(error);
     fit.typical = typical_variance(&fit);
-    *only_rounding = fit.typical > 0 && hbip_sees_only_rounding(&fit);
-    if (fit.typical > 0)
+    const bool noisy =
+        fit.typical > 0 && !hbip_is_smooth_specimen(&fit, fit_freely(&fit, levels, NAN));
+    *only_rounding = noisy && hbip_sees_only_rounding(&fit);
+    if (noisy)
         estimate_noisy(&fit, levels, camera);
     else
         *camera = (hbip_camera){.gain = given_or(camera->gain, 0),

@@ -242,8 +242,8 @@ static void add_patch(const patch_layout *layout, double *values, double brighte
     const pixel_census census = take_census(values, layout->size, brightest);
     if (census.repeats + 1 == layout->size)
         return;
-    patches->quantum = fmin(patches->quantum, census.quantum);
-    const hbip_patch patch = measure(layout, values);
+    hbip_patch patch = measure(layout, values);
+    patch.quantum = census.quantum;
     /* Sparse photons repeat values too, but they fill the corner as much as any other degree. */
     if (3 * census.repeats > layout->size && patch.variance < step_leak * census.variance)
         patches->steps++;
@@ -260,7 +260,6 @@ static bool sample(const float *image, hbip_shape shape, double brightest, hbip_
     const size_t places = hbip_smaller(hbip_smaller(MOST_PATCHES, PIXEL_BUDGET / layout.size),
                                        MOST_OVERLAP * disjoint);
     patches->count = patches->steps = 0;
-    patches->quantum = INFINITY;
     patches->freedom = layout.corner_size;
     patches->overlap = 1 + (double)places / (double)disjoint;
     size_t complete = 0;

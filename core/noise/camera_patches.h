@@ -20,6 +20,7 @@ typedef struct {
     double mean;     /* Weighs the pixels as `variance` does. */
     double variance; /* Mean square of the corner. */
     double texture;  /* Mean square of middle degrees, which no other member uses. */
+    double quantum;  /* The least step between unequal neighbours. */
     /* With the corner's high-pass, and with its top degree alone. 0 if the patch is small. */
     hbip_line_moments wide[HBIP_AXES], narrow[HBIP_AXES];
 } hbip_patch;
@@ -30,7 +31,6 @@ typedef struct {
     size_t steps;   /* Patches left out as plateaus with an edge between them. */
     size_t freedom; /* Coefficients in a corner. */
     double overlap; /* Patches per independent patch; at least 1. */
-    double quantum; /* The least step between unequal neighbours. */
 } hbip_patches;
 
 static inline void hbip_line_moments_add(hbip_line_moments *sum, hbip_line_moments line,
