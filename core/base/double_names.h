@@ -2,16 +2,31 @@
 #ifndef HBIP_DOUBLE_NAMES_H
 #define HBIP_DOUBLE_NAMES_H
 
+#define hbip_conjugate_gradients hbip_conjugate_gradients_double
+#define hbip_curvature_apply hbip_curvature_apply_double
+#define hbip_curvature_root hbip_curvature_root_double
+#define hbip_curvature_slope hbip_curvature_slope_double
+#define hbip_data_curvature hbip_data_curvature_double
 #define hbip_data_gradient hbip_data_gradient_double
 #define hbip_data_information hbip_data_information_double
 #define hbip_deliver hbip_deliver_double
+#define hbip_dot hbip_dot_double
 #define hbip_frame_create hbip_frame_create_double
+#define hbip_groups_clip hbip_groups_clip_double
+#define hbip_groups_feasible_scale hbip_groups_feasible_scale_double
+#define hbip_groups_gap hbip_groups_gap_double
+#define hbip_groups_value hbip_groups_value_double
+#define hbip_groups_variances hbip_groups_variances_double
 #define hbip_hold_out hbip_hold_out_double
+#define hbip_ias_create hbip_ias_create_double
 #define hbip_image_of hbip_image_of_double
 #define hbip_lbfgs_create hbip_lbfgs_create_double
 #define hbip_level_scratch hbip_level_scratch_double
 #define hbip_level_stream hbip_level_stream_double
 #define hbip_mask_create hbip_mask_create_double
+#define hbip_morozov_solve hbip_morozov_solve_double
+#define hbip_newton_create hbip_newton_create_double
+#define hbip_newton_create_with hbip_newton_create_with_double
 #define hbip_objective hbip_objective_double
 #define hbip_operator_destroy hbip_operator_destroy_double
 #define hbip_operator_prepare hbip_operator_prepare_double
@@ -24,7 +39,18 @@
 #define hbip_solver_complete hbip_solver_complete_double
 #define hbip_solver_destroy hbip_solver_destroy_double
 #define hbip_solver_run hbip_solver_run_double
+#define hbip_system_analyse hbip_system_analyse_double
+#define hbip_system_create hbip_system_create_double
+#define hbip_system_evaluate hbip_system_evaluate_double
+#define hbip_system_fit_diagonal hbip_system_fit_diagonal_double
+#define hbip_system_linearise hbip_system_linearise_double
+#define hbip_system_multiply hbip_system_multiply_double
+#define hbip_system_precondition hbip_system_precondition_double
+#define hbip_system_release hbip_system_release_double
+#define hbip_system_solve hbip_system_solve_double
 #define hbip_tune hbip_tune_double
 #define hbip_variable_of hbip_variable_of_double
+#define hbip_variance_count hbip_variance_count_double
+#define hbip_variances hbip_variances_double
 
 #endif

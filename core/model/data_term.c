@@ -110,3 +110,26 @@ hbip_rewrite hbip_data_information(const hbip_data_term *data)
 {
     return (hbip_rewrite){block_information, data};
 }
+
+static double block_curvature(const void *context, const hbip_block *block)
+{
+    const hbip_data_term *data = context;
+    const block_data d = data_of(data, block);
+    real *m = block->values;
+    add_background(data, block);
+    size_t present = 0;
+    for (size_t i = 0; i < block->sites; i++) {
+        const real weight = weight_at(d, d.weights != NULL, i);
+        const real mean = positive_part(m[i]) + d.shift;
+        present += weight > 0;
+        m[i] = data->likelihood == HBIP_GAUSSIAN
+                   ? weight
+                   : weight * positive_part(datum_at(d, i) + d.shift) / (mean * mean);
+    }
+    return (double)present;
+}
+
+hbip_rewrite hbip_data_curvature(const hbip_data_term *data)
+{
+    return (hbip_rewrite){block_curvature, data};
+}

@@ -29,4 +29,7 @@ hbip_rewrite hbip_data_gradient(const hbip_data_term *data);
 /* Replaces A u by m times the term's expected curvature, and counts the data that are present. */
 hbip_rewrite hbip_data_information(const hbip_data_term *data);
 
+/* Replaces A u by the term's second derivative, and counts the data that are present. */
+hbip_rewrite hbip_data_curvature(const hbip_data_term *data);
+
 #endif

@@ -17,7 +17,7 @@ typedef enum {
 } hbip_grouping;
 
 typedef struct {
-    double lambda, eta; /* eta > 0 */
+    double lambda, eta; /* eta > 0, but Newton also takes 0. */
     hbip_grouping grouping;
     /* The diagonal of the inverse of C, one entry a band. 0 leaves a band free. */
     const real *precision;
@@ -25,5 +25,20 @@ typedef struct {
 
 /* Replaces coefficients by the penalty's gradient, and sums its value. */
 hbip_rewrite hbip_penalty_gradient(const hbip_penalty *penalty);
+
+/* theta, from |z|^2. */
+static inline double hbip_variance(double eta, double square)
+{
+    return eta / 2 + sqrt(eta * eta / 4 + square / 2);
+}
+
+/* r, from |z|^2. Here eta may be 0. */
+static inline double hbip_group_penalty(double eta, double square)
+{
+    if (eta == 0)
+        return sqrt(square);
+    const double excess = square / 2 / hbip_variance(eta, square); /* theta - eta */
+    return M_SQRT1_2 * (2 * excess - eta * log1p(excess / eta));
+}
 
 #endif

@@ -25,10 +25,12 @@ static double estimated_gap(const history *h, size_t iteration)
 /* The estimated gap over the one that is tolerated. */
 static double excess_of(history *h, size_t iteration, const hbip_iterate *iterate, double tolerance)
 {
+    if (iterate->certified)
+        return iterate->gap / (tolerance * hbip_total(iterate->value) + DBL_MIN);
     h->objective[iteration % (LONGEST_WINDOW + 1)] = hbip_total(iterate->value);
     const double data = (double)iterate->data_count;
     const double scale = fmin(fmax(iterate->value.penalty, least_scale * data), most_scale * data);
-    return estimated_gap(h, iteration) / (tolerance * scale + DBL_MIN);
+    return (fabs(estimated_gap(h, iteration)) + iterate->gap) / (tolerance * scale + DBL_MIN);
 }
 
 static double fraction_done(history *h, double excess, double of_limit)
@@ -48,7 +50,8 @@ static hbip_status iterate_until_stop(hbip_solver *solver, const hbip_control *c
     history h = {0};
     const hbip_monitor monitor = control->monitor;
     for (size_t k = 0;; k++) {
-        *outcome = (hbip_outcome){HBIP_CONVERGED, k, iterate->value};
+        *outcome = (hbip_outcome){HBIP_CONVERGED, k, iterate->value,
+                                  iterate->certified ? iterate->gap : NAN};
         if (!isfinite(hbip_total(iterate->value)))
             return hbip_fail(error, HBIP_NUMERICAL, "the objective is not a finite number");
         const double excess = excess_of(&h, k, iterate, control->tolerance);

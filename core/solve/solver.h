@@ -11,6 +11,10 @@ typedef struct {
     hbip_value value;
     size_t data_count; /* Data that are not missing. */
     bool stalled;      /* Rounding hides any further descent. */
+    /* If `certified`, the duality gap. If not, a distance from the minimum that the descent so far
+       does not show, such as a barrier's. */
+    double gap;
+    bool certified;
 } hbip_iterate;
 
 typedef struct {
@@ -37,7 +41,8 @@ typedef struct {
     /* The solve has converged once the objective's distance from its minimum is estimated to be
        below this fraction of the penalty, or of 0.01 nats a datum if that is less. Like the error
        that noise causes, the penalty grows with the detail that the data determine, so empty space
-       does not loosen the rule. */
+       does not loosen the rule. Where a solver gives a duality gap, that must be below this
+       fraction of the objective instead. */
     double tolerance;
     hbip_monitor monitor;
 } hbip_control;
@@ -48,6 +53,7 @@ typedef struct {
     hbip_stop stop;
     size_t iterations;
     hbip_value value;
+    double gap; /* The duality gap, or NaN. A solve that stalls counts as converged: see this. */
 } hbip_outcome;
 
 /* Improves `u`. Where u >= 0 is imposed, a region that starts at exactly 0 stays there. Whyever it

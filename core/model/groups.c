@@ -1,0 +1,203 @@
+#include "groups.h"
+
+#include "parallel.h"
+
+/* The indices first, first + stride, and so on below end. */
+typedef struct {
+    size_t first, end, stride;
+} span;
+
+HBIP_INLINE span span_of(const hbip_groups *groups, size_t group)
+{
+    const size_t sites = groups->sites;
+    if (sites == 1)
+        return (span){groups->starts[group], groups->starts[group + 1], 1};
+    const size_t run = group / sites;
+    return (span){groups->starts[run] * sites + group % sites, groups->starts[run + 1] * sites,
+                  sites};
+}
+
+HBIP_INLINE double inner(span s, const real *a, const real *b)
+{
+    double sum = 0;
+    for (size_t k = s.first; k < s.end; k += s.stride)
+        sum += (double)a[k] * b[k];
+    return sum;
+}
+
+typedef struct {
+    hbip_curvature at;
+    const real *input;
+    real *output;
+    double scale;
+} group_pass;
+
+static double for_groups(hbip_block_task *task, group_pass pass)
+{
+    double sum = 0;
+    hbip_for_blocks(hbip_group_count(&pass.at.groups), task, &pass, 1, &sum);
+    return sum;
+}
+
+static void add_values(void *context, size_t first, size_t count, double *sums)
+{
+    const hbip_curvature at = ((const group_pass *)context)->at;
+    for (size_t j = first; j < first + count; j++)
+        sums[0] += hbip_group_penalty(at.eta, inner(span_of(&at.groups, j), at.z, at.z));
+}
+
+double hbip_groups_value(const hbip_groups *groups, double eta, const real *z)
+{
+    return for_groups(add_values, (group_pass){.at = {*groups, eta, .z = z}});
+}
+
+static void store_variances(void *context, size_t first, size_t count, double *sums)
+{
+    (void)sums;
+    const group_pass pass = *(const group_pass *)context;
+    for (size_t j = first; j < first + count; j++)
+        pass.output[j] = (real)hbip_variance(
+            pass.at.eta, inner(span_of(&pass.at.groups, j), pass.at.z, pass.at.z));
+}
+
+void hbip_groups_variances(const hbip_groups *groups, double eta, const real *z, real *theta)
+{
+    for_groups(store_variances, (group_pass){.at = {*groups, eta, .z = z}, .output = theta});
+}
+
+static void clip(void *context, size_t first, size_t count, double *sums)
+{
+    (void)sums;
+    const group_pass pass = *(const group_pass *)context;
+    for (size_t j = first; j < first + count; j++) {
+        const span s = span_of(&pass.at.groups, j);
+        const double square = inner(s, pass.output, pass.output);
+        for (size_t k = s.first; square > 1 && k < s.end; k += s.stride)
+            pass.output[k] = (real)(pass.output[k] / sqrt(square));
+    }
+}
+
+void hbip_groups_clip(const hbip_groups *groups, real *p)
+{
+    for_groups(clip, (group_pass){.at.groups = *groups, .output = p});
+}
+
+double hbip_groups_feasible_scale(const hbip_groups *groups, double eta, const real *z,
+                                  const real *p)
+{
+    double least = 1;
+    for (size_t j = 0; j < hbip_group_count(groups); j++) {
+        const span s = span_of(groups, j);
+        const double square = inner(s, p, p);
+        if (square < 1)
+            continue;
+        /* The slope itself keeps 1 - |p|^2 = eta / theta from the boundary. */
+        const double margin = eta > 0 ? fmin(eta / hbip_variance(eta, inner(s, z, z)), 0.5) : 0;
+        least = fmin(least, (1 - margin) / square);
+    }
+    return sqrt(least);
+}
+
+/* theta |q - slope|^2 + eta (k - 1 - log k), with k = theta (1 - |q|^2) / eta. */
+static void add_gaps(void *context, size_t first, size_t count, double *sums)
+{
+    const group_pass pass = *(const group_pass *)context;
+    const hbip_curvature at = pass.at;
+    for (size_t j = first; j < first + count; j++) {
+        const span s = span_of(&at.groups, j);
+        const double theta = hbip_variance(at.eta, inner(s, at.z, at.z));
+        if (theta == 0)
+            continue;
+        for (size_t k = s.first; k < s.end; k += s.stride) {
+            const double miss = pass.scale * at.p[k] - M_SQRT1_2 * at.z[k] / theta;
+            sums[0] += theta * miss * miss;
+        }
+        const double room = 1 - pass.scale * pass.scale * inner(s, at.p, at.p);
+        const double slack = theta * fmax(room, HBIP_REAL_EPSILON / 2);
+        const double excess = slack - at.eta;
+        sums[0] += at.eta > 0 ? fmax(excess - at.eta * log1p(excess / at.eta), 0) : slack;
+    }
+}
+
+double hbip_groups_gap(const hbip_groups *groups, double eta, const real *z, const real *p,
+                       double scale)
+{
+    return M_SQRT1_2 *
+           for_groups(add_gaps, (group_pass){.at = {*groups, eta, z, .p = p}, .scale = scale});
+}
+
+/* output = H input + scale * slope */
+static void bend(void *context, size_t first, size_t count, double *sums)
+{
+    (void)sums;
+    const group_pass pass = *(const group_pass *)context;
+    const hbip_curvature at = pass.at;
+    for (size_t j = first; j < first + count; j++) {
+        const span s = span_of(&at.groups, j);
+        const double weight = M_SQRT1_2 / at.theta[j];
+        double of_p = 0;
+        double of_z = pass.scale;
+        if (at.p && pass.input) {
+            const double half = M_SQRT1_2 / (2 * at.theta[j] - at.eta);
+            of_p = -half * inner(s, at.z, pass.input);
+            of_z -= half * inner(s, at.p, pass.input);
+        }
+        for (size_t k = s.first; k < s.end; k += s.stride) {
+            const double sum = (pass.input ? pass.input[k] : 0) + (at.p ? of_p * at.p[k] : 0);
+            pass.output[k] = (real)(weight * (sum + of_z * at.z[k]));
+        }
+    }
+}
+
+void hbip_curvature_apply(const hbip_curvature *curvature, real *v)
+{
+    for_groups(bend, (group_pass){*curvature, v, v, 0});
+}
+
+void hbip_curvature_slope(const hbip_curvature *curvature, const real *change, real *v)
+{
+    for_groups(bend, (group_pass){*curvature, change, v, 1});
+}
+
+/* Scales the block's component along e = of_p p + of_z z by `factor`. */
+static void stretch(const hbip_curvature *at, span s, double of_p, double of_z, double factor,
+                    size_t width, real *block)
+{
+    double square = 0;
+    for (size_t k = s.first; k < s.end; k += s.stride)
+        square += pow(of_p * at->p[k] + of_z * at->z[k], 2);
+    /* Where p and z are parallel, one of the two directions is only rounding. */
+    if (square < HBIP_REAL_EPSILON)
+        return;
+    for (size_t column = 0; column < width; column++) {
+        double along = 0;
+        for (size_t k = s.first, i = column; k < s.end; k += s.stride, i += width)
+            along += (of_p * at->p[k] + of_z * at->z[k]) * block[i];
+        along *= (factor - 1) / square;
+        for (size_t k = s.first, i = column; k < s.end; k += s.stride, i += width)
+            block[i] += (real)(along * (of_p * at->p[k] + of_z * at->z[k]));
+    }
+}
+
+/* (p a' + a p') / 2 has the eigenvectors p / |p| +- a / |a|, with values (p'a +- |p| |a|) / 2. */
+void hbip_curvature_root(const hbip_curvature *curvature, size_t group, size_t width, real *block)
+{
+    const hbip_curvature *at = curvature;
+    const span s = span_of(&at->groups, group);
+    const size_t rows = (s.end - s.first + s.stride - 1) / s.stride;
+    double weight = M_SQRT1_2 / at->theta[group];
+    const double half = M_SQRT1_2 / (2 * at->theta[group] - at->eta);
+    const double cross = at->p ? inner(s, at->p, at->z) : 0;
+    if (rows == 1) {
+        weight *= fmax(1 - 2 * half * cross, 0);
+    } else if (at->p) {
+        const double p = sqrt(inner(s, at->p, at->p));
+        const double z = sqrt(inner(s, at->z, at->z));
+        for (int sign = -1; sign <= 1 && p * z > 0; sign += 2)
+            stretch(at, s, 1 / p, sign / z, sqrt(fmax(1 - half * (cross + sign * p * z), 0)), width,
+                    block);
+    }
+    const real root = (real)sqrt(weight);
+    for (size_t i = 0; i < rows * width; i++)
+        block[i] *= root;
+}

@@ -1,0 +1,59 @@
+/* The penalty on whole vectors of whitened coefficients z, with what second-order and dual methods
+   need of it. Its slope at a group is z / (sqrt 2 theta), and its dual p lies in the unit ball. */
+#ifndef HBIP_GROUPS_H
+#define HBIP_GROUPS_H
+
+#include "penalty.h"
+
+/* Coefficients are bands of `sites` values. A group is a run of bands at one site: run r is the
+   bands from starts[r] up to starts[r + 1]. With one site, that is any contiguous partition. */
+typedef struct {
+    const size_t *starts;
+    size_t runs, sites;
+} hbip_groups;
+
+static inline size_t hbip_group_count(const hbip_groups *groups)
+{
+    return groups->runs * groups->sites;
+}
+
+/* The sum of r over the groups. */
+double hbip_groups_value(const hbip_groups *groups, double eta, const real *z);
+
+/* One a group, run by run. */
+void hbip_groups_variances(const hbip_groups *groups, double eta, const real *z, real *theta);
+
+/* Projects each group of p onto the unit ball. */
+void hbip_groups_clip(const hbip_groups *groups, real *p);
+
+/* A factor, at most 1, that brings every group of p into the domain of r's conjugate. */
+double hbip_groups_feasible_scale(const hbip_groups *groups, double eta, const real *z,
+                                  const real *p);
+
+/* The sum of r(z) + r*(q) - q'z at q = scale * p, from terms that do not cancel. */
+double hbip_groups_gap(const hbip_groups *groups, double eta, const real *z, const real *p,
+                       double scale);
+
+/* The primal-dual curvature of r, for eta > 0. With a = sqrt 2 z / (2 theta - eta), a group's is
+
+       H = (I - (p a' + a p') / 2) / (sqrt 2 theta).
+
+   That is the Hessian where p is the slope, and the weight of IAS where p = 0. */
+typedef struct {
+    hbip_groups groups;
+    double eta;
+    const real *z, *theta;
+    const real *p; /* NULL for 0. */
+} hbip_curvature;
+
+/* v = H v */
+void hbip_curvature_apply(const hbip_curvature *curvature, real *v);
+
+/* v = the slope + H `change`, the slope predicted after that change of z. `change` may be NULL for
+   none. v may be the curvature's own p. */
+void hbip_curvature_slope(const hbip_curvature *curvature, const real *change, real *v);
+
+/* Multiplies a row-major block, with a row for each coefficient of the group, by H^(1/2). */
+void hbip_curvature_root(const hbip_curvature *curvature, size_t group, size_t width, real *block);
+
+#endif

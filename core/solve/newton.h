@@ -1,0 +1,54 @@
+/* IAS and primal-dual Newton, for signed or non-negative unknowns. Each iteration solves
+
+       (A' W A + lambda D' H D + N) step = -gradient
+
+   by preconditioned conjugate gradients, and backtracks along the step. W is the data's curvature,
+   H the penalty's (groups.h), and N that of a logarithmic barrier for u >= 0. With Gaussian data
+   and signed unknowns, a step of IAS is the papers' update of u for the best variances.
+
+   Newton follows eta down to the problem's, which may be 0. Unlike L-BFGS, both hold the frame's
+   coefficients whole: IAS twice, Newton three times. */
+#ifndef HBIP_NEWTON_H
+#define HBIP_NEWTON_H
+
+#include "groups.h"
+#include "solver.h"
+
+/* Matrix-free. `problem` must outlive the solver. */
+hbip_status hbip_ias_create(const hbip_problem *problem, hbip_solver **result, hbip_error *error);
+hbip_status hbip_newton_create(const hbip_problem *problem, hbip_solver **result,
+                               hbip_error *error);
+
+/* The number of variances: a volume for each level of the frame, or each band if ungrouped. */
+size_t hbip_variance_count(const hbip_problem *problem);
+
+/* theta at v, which is u or its square root as the problem says, whichever solver found it. */
+hbip_status hbip_variances(const hbip_problem *problem, const real *v, real *theta,
+                           hbip_error *error);
+
+/* A preconditioner from a caller who knows the operators' entries, and has W = I. */
+typedef struct hbip_inverse hbip_inverse;
+struct hbip_inverse {
+    /* `barrier` is the diagonal of N, or NULL. */
+    hbip_status (*fit)(hbip_inverse *self, double lambda, const hbip_curvature *curvature,
+                       const real *barrier, hbip_error *error);
+    hbip_status (*apply)(hbip_inverse *self, real *vector, hbip_error *error);
+    void (*destroy)(hbip_inverse *self);
+};
+
+/* What the pointers point to must outlive the solver. */
+typedef struct {
+    bool alternate;            /* IAS */
+    const hbip_groups *groups; /* Of coefficients that are already white; NULL for the penalty's. */
+    hbip_inverse *inverse;     /* NULL for a diagonal that suits images. */
+    /* Solve the equations closely enough for a duality gap, and stop on it. Gaussian data only. */
+    bool certify;
+    /* If positive, IAS ends conjugate gradients once the data term is down to this (Morozov's
+       principle), and stops when u settles. Gaussian data only. */
+    double discrepancy;
+} hbip_newton_settings;
+
+hbip_status hbip_newton_create_with(const hbip_problem *problem, hbip_newton_settings settings,
+                                    hbip_solver **result, hbip_error *error);
+
+#endif

@@ -1,0 +1,231 @@
+#include "newton_system.h"
+
+#include "memory.h"
+#include "parallel.h"
+
+#include <stdlib.h>
+
+/* Returns the number of runs of bands that share variances. `starts` may be NULL. */
+static size_t find_runs(const hbip_problem *problem, size_t *starts)
+{
+    const hbip_operator *frame = problem->frame;
+    size_t runs = 0;
+    for (size_t b = 1; b <= frame->bands; b++) {
+        const bool ends = b == frame->bands || problem->penalty.grouping == HBIP_GROUP_NONE ||
+                          (frame->band && frame->band[b].level != frame->band[b - 1].level);
+        runs += ends;
+        if (ends && starts)
+            starts[runs] = b;
+    }
+    return runs;
+}
+
+/* The caller frees the result, which the groups point to. */
+static size_t *find_groups(const hbip_problem *problem, hbip_groups *groups)
+{
+    size_t *starts = calloc(problem->frame->bands + 1, sizeof *starts);
+    *groups = (hbip_groups){starts, find_runs(problem, starts), problem->frame->sites};
+    return starts;
+}
+
+size_t hbip_variance_count(const hbip_problem *problem)
+{
+    return find_runs(problem, NULL) * problem->frame->sites;
+}
+
+hbip_status hbip_variances(const hbip_problem *problem, const real *v, real *theta,
+                           hbip_error *error)
+{
+    hbip_groups groups;
+    size_t *starts = find_groups(problem, &groups);
+    real *z = hbip_allocate(hbip_operator_outputs(problem->frame), sizeof *z);
+    const hbip_status status =
+        starts && z ? hbip_system_analyse(problem, v, z, error) : hbip_out_of_memory(error);
+    if (status == HBIP_OK)
+        hbip_groups_variances(&groups, problem->penalty.eta, z, theta);
+    free(starts);
+    free(z);
+    return status;
+}
+
+static real *vector_of(size_t count, bool *allocated)
+{
+    real *vector = hbip_allocate_zeroed(count, sizeof *vector);
+    *allocated = *allocated && vector;
+    return vector;
+}
+
+hbip_status hbip_system_create(hbip_system *self, const hbip_problem *problem,
+                               hbip_newton_settings settings, hbip_error *error)
+{
+    const size_t n = hbip_operator_inputs(problem->model);
+    *self = (hbip_system){problem, settings, n, hbip_operator_outputs(problem->model),
+                          .coefficients = hbip_operator_outputs(problem->frame)};
+    if (settings.groups)
+        self->groups = *settings.groups;
+    else
+        self->own_starts = find_groups(problem, &self->groups);
+    bool allocated = self->groups.starts != NULL;
+    self->step = vector_of(n, &allocated);
+    self->gradient = vector_of(n, &allocated);
+    self->residual = vector_of(n, &allocated);
+    self->work = vector_of(n, &allocated);
+    self->scratch = vector_of(2 * n, &allocated);
+    if (!settings.inverse)
+        self->diagonal = vector_of(n, &allocated);
+    if (problem->unknown == HBIP_NONNEGATIVE && settings.discrepancy == 0) {
+        self->multiplier = vector_of(n, &allocated);
+        self->barrier = vector_of(n, &allocated);
+    }
+    self->misfit = vector_of(self->data, &allocated);
+    self->weight = vector_of(self->data, &allocated);
+    self->image = vector_of(2 * self->data, &allocated);
+    self->z = vector_of(self->coefficients, &allocated);
+    self->change = vector_of(self->coefficients, &allocated);
+    if (!settings.alternate)
+        self->p = vector_of(self->coefficients, &allocated);
+    self->theta = vector_of(hbip_group_count(&self->groups), &allocated);
+    return allocated ? HBIP_OK : hbip_out_of_memory(error);
+}
+
+void hbip_system_release(hbip_system *self)
+{
+    void *owned[] = {self->own_starts, self->step,    self->gradient, self->residual,
+                     self->work,       self->scratch, self->diagonal, self->multiplier,
+                     self->barrier,    self->misfit,  self->weight,   self->image,
+                     self->z,          self->change,  self->p,        self->theta};
+    for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
+        free(owned[i]);
+}
+
+/* result = factor * a * b, or result += that. b may be NULL for 1. */
+typedef struct {
+    real factor;
+    const real *a, *b;
+    hbip_output_mode mode;
+    real *result;
+} product_pass;
+
+HBIP_KERNEL static void product_block(void *context, size_t first, size_t count, double *sums)
+{
+    (void)sums;
+    const product_pass pass = *(const product_pass *)context;
+#pragma omp simd
+    for (size_t i = first; i < first + count; i++)
+        pass.result[i] = (pass.mode == HBIP_ADD ? pass.result[i] : 0) +
+                         pass.factor * pass.a[i] * (pass.b ? pass.b[i] : 1);
+}
+
+static void product(size_t count, product_pass pass)
+{
+    hbip_for_blocks(count, product_block, &pass, 0, NULL);
+}
+
+static void whiten(const hbip_problem *problem, real *z)
+{
+    const real *precision = problem->penalty.precision;
+    const size_t sites = problem->frame->sites;
+    for (size_t b = 0; precision && b < problem->frame->bands; b++, z += sites)
+        if (precision[b] != 1)
+            product(sites, (product_pass){hbip_sqrt(precision[b]), z, NULL, HBIP_REPLACE, z});
+}
+
+hbip_status hbip_system_analyse(const hbip_problem *problem, const real *u, real *z,
+                                hbip_error *error)
+{
+    const hbip_status status = problem->frame->slots->forward(problem->frame, u, z, error);
+    if (status == HBIP_OK)
+        whiten(problem, z);
+    return status;
+}
+
+/* result = A' `data` + lambda D' C^(-1/2) change. Overwrites `change`. */
+static hbip_status pull_back(hbip_system *self, const real *data, real *result, hbip_error *error)
+{
+    const hbip_problem *problem = self->problem;
+    whiten(problem, self->change);
+    hbip_status status = problem->model->slots->adjoint(problem->model, data, result, error);
+    if (status == HBIP_OK)
+        status = problem->frame->slots->adjoint(problem->frame, self->change, self->work, error);
+    if (status == HBIP_OK)
+        product(self->unknowns,
+                (product_pass){(real)problem->penalty.lambda, self->work, NULL, HBIP_ADD, result});
+    return status;
+}
+
+static void differentiate_data(void *context, size_t first, size_t count, double *sums)
+{
+    const hbip_system *self = context;
+    const hbip_data_term *data = &self->problem->data;
+    memcpy(self->weight + first, self->misfit + first, count * sizeof(real));
+    sums[0] += hbip_rewrite_run(hbip_data_gradient(data), self->misfit + first, first, count);
+    sums[1] += hbip_rewrite_run(hbip_data_curvature(data), self->weight + first, first, count);
+}
+
+hbip_status hbip_system_evaluate(hbip_system *self, const real *u, double *data, hbip_error *error)
+{
+    hbip_operator *model = self->problem->model;
+    const hbip_status status = model->slots->forward(model, u, self->misfit, error);
+    if (status != HBIP_OK)
+        return status;
+    double sums[2];
+    hbip_for_blocks(self->data, differentiate_data, self, 2, sums);
+    *data = sums[0];
+    self->present = (size_t)sums[1];
+    return hbip_system_analyse(self->problem, u, self->z, error);
+}
+
+hbip_status hbip_system_linearise(hbip_system *self, const real *u, hbip_error *error)
+{
+    const hbip_curvature curvature = hbip_system_curvature(self);
+    hbip_groups_variances(&self->groups, self->eta, self->z, self->theta);
+    hbip_curvature_slope(&curvature, NULL, self->change);
+    const hbip_status status = pull_back(self, self->misfit, self->gradient, error);
+    if (status != HBIP_OK)
+        return status;
+    for (size_t i = 0; self->barrier && i < self->unknowns; i++) {
+        self->gradient[i] -= (real)self->mu / u[i];
+        self->barrier[i] = self->multiplier[i] / u[i];
+    }
+    hbip_inverse *inverse = self->settings.inverse;
+    if (!inverse)
+        return hbip_system_fit_diagonal(self, error);
+    return inverse->fit(inverse, self->problem->penalty.lambda, &curvature, self->barrier, error);
+}
+
+hbip_status hbip_system_multiply(void *context, const real *vector, real *result, hbip_error *error)
+{
+    hbip_system *self = context;
+    hbip_operator *model = self->problem->model;
+    hbip_status status = model->slots->forward(model, vector, self->image, error);
+    if (status == HBIP_OK)
+        status = hbip_system_analyse(self->problem, vector, self->change, error);
+    if (status != HBIP_OK)
+        return status;
+    real *weighted = self->image + self->data;
+    product(self->data, (product_pass){1, self->image, self->weight, HBIP_REPLACE, weighted});
+    const hbip_curvature curvature = hbip_system_curvature(self);
+    hbip_curvature_apply(&curvature, self->change);
+    status = pull_back(self, weighted, result, error);
+    if (status == HBIP_OK && self->barrier)
+        product(self->unknowns, (product_pass){1, vector, self->barrier, HBIP_ADD, result});
+    return status;
+}
+
+hbip_status hbip_system_precondition(void *context, real *vector, hbip_error *error)
+{
+    const hbip_system *self = context;
+    if (self->settings.inverse)
+        return self->settings.inverse->apply(self->settings.inverse, vector, error);
+    product(self->unknowns, (product_pass){1, vector, self->diagonal, HBIP_REPLACE, vector});
+    return HBIP_OK;
+}
+
+hbip_status hbip_system_solve(hbip_system *self, hbip_accuracy accuracy, hbip_error *error)
+{
+    const hbip_equations equations = {self->unknowns, hbip_system_multiply,
+                                      hbip_system_precondition, NULL, self};
+    product(self->unknowns, (product_pass){-1, self->gradient, NULL, HBIP_REPLACE, self->residual});
+    return hbip_conjugate_gradients(&equations, accuracy, self->residual, self->step, self->scratch,
+                                    error);
+}

@@ -1,0 +1,148 @@
+#include "inverse.h"
+
+#include "memory.h"
+
+#include <stdlib.h>
+
+enum { ALWAYS_DENSE = 200, RIDGES = 7 };
+
+/* Entries that a factor may have: this many times the input's, or this many in all. */
+static const double budget_multiple = 16, least_budget = 1 << 25;
+/* Above this share of entries, BLAS on the whole beats loops over them. */
+static const double dense_share = 0.125;
+
+hbip_status hbip_inverse_prepare(hbip_matrix_inverse *self, hbip_error *error)
+{
+    self->data_diagonal = hbip_allocate(self->matrix->columns, sizeof(double));
+    self->diagonal = hbip_allocate(self->matrix->columns, sizeof(double));
+    self->weighted = hbip_allocate(hbip_rows_entries(self->analysis), sizeof(double));
+    if (!self->data_diagonal || !self->diagonal || !self->weighted)
+        return hbip_out_of_memory(error);
+    return hbip_matrix_column_squares(self->matrix, self->data_diagonal, error);
+}
+
+void hbip_inverse_release(hbip_matrix_inverse *self)
+{
+    free(self->data_diagonal);
+    free(self->diagonal);
+    free(self->weighted);
+}
+
+void hbip_inverse_destroy(hbip_matrix_inverse *self)
+{
+    if (self)
+        self->base.destroy(&self->base);
+}
+
+void hbip_inverse_weigh(hbip_matrix_inverse *self, double lambda, const hbip_curvature *curvature,
+                        const double *barrier)
+{
+    const hbip_rows *b = self->analysis;
+    const double root = sqrt(lambda);
+    for (size_t k = 0; k < hbip_rows_entries(b); k++)
+        self->weighted[k] = root * b->values[k];
+    for (size_t j = 0; j < curvature->groups.runs; j++) {
+        const size_t row = curvature->groups.starts[j];
+        hbip_curvature_root(curvature, j, hbip_row_width(b, row), self->weighted + b->starts[row]);
+    }
+    for (size_t i = 0; i < b->columns; i++)
+        self->diagonal[i] = barrier ? barrier[i] : 0;
+    for (size_t k = 0; k < hbip_rows_entries(b); k++)
+        self->diagonal[b->indices[k]] += self->weighted[k] * self->weighted[k];
+}
+
+hbip_status hbip_inverse_factor(hbip_matrix_inverse *self, const double *barrier,
+                                hbip_status (*factor)(hbip_matrix_inverse *self,
+                                                      const double *barrier, double ridge),
+                                hbip_error *error)
+{
+    hbip_status status = HBIP_NUMERICAL;
+    for (int k = 0; status == HBIP_NUMERICAL && k < RIDGES; k++)
+        status = factor(self, barrier, 4 * DBL_EPSILON * pow(100, k));
+    if (status == HBIP_NUMERICAL)
+        return hbip_fail(error, status, "the equations cannot be factorised; rescale A, y or D");
+    return status == HBIP_OK ? status : hbip_out_of_memory(error);
+}
+
+static hbip_status fit_diagonal(hbip_inverse *base, double lambda, const hbip_curvature *curvature,
+                                const double *barrier, hbip_error *error)
+{
+    (void)error;
+    hbip_matrix_inverse *self = (hbip_matrix_inverse *)base;
+    hbip_inverse_weigh(self, lambda, curvature, barrier);
+    for (size_t i = 0; i < self->matrix->columns; i++)
+        if (self->kind != HBIP_INVERSE_PRIOR || self->diagonal[i] == 0)
+            self->diagonal[i] += self->data_diagonal[i];
+    return HBIP_OK;
+}
+
+static hbip_status apply_diagonal(hbip_inverse *base, double *vector, hbip_error *error)
+{
+    (void)error;
+    const hbip_matrix_inverse *self = (hbip_matrix_inverse *)base;
+    for (size_t i = 0; i < self->matrix->columns; i++)
+        vector[i] /= self->diagonal[i];
+    return HBIP_OK;
+}
+
+static void destroy_diagonal(hbip_inverse *base)
+{
+    hbip_inverse_release((hbip_matrix_inverse *)base);
+    free(base);
+}
+
+hbip_status hbip_inverse_diagonal_create(const hbip_matrix *matrix, const hbip_rows *analysis,
+                                         hbip_inverse_kind kind, hbip_matrix_inverse **result,
+                                         hbip_error *error)
+{
+    hbip_matrix_inverse *self = malloc(sizeof *self);
+    if (!self)
+        return hbip_out_of_memory(error);
+    *self = (hbip_matrix_inverse){
+        {fit_diagonal, apply_diagonal, destroy_diagonal}, kind, matrix, .analysis = analysis};
+    const hbip_status status = hbip_inverse_prepare(self, error);
+    if (status == HBIP_OK)
+        *result = self;
+    else
+        hbip_inverse_destroy(self);
+    return status;
+}
+
+hbip_status hbip_inverse_choose(const hbip_matrix *matrix, const hbip_rows *analysis,
+                                hbip_matrix_inverse **result, hbip_error *error)
+{
+    const double n = (double)matrix->rows;
+    const double d = (double)matrix->columns;
+    const double in_a = (double)hbip_matrix_entries(matrix);
+    const double in_b = (double)hbip_rows_entries(analysis);
+    const double entries = fmax(budget_multiple * (in_a + in_b), least_budget);
+    const bool known = matrix->layout != HBIP_MATRIX_FREE;
+    const bool dense_a = in_a > dense_share * n * d;
+    const bool dense_b = in_b > dense_share * (double)analysis->count * d;
+    const bool square_fits = known && 2 * d * d <= entries;
+    const bool wide = known && 2 * n <= d && n * n <= entries;
+    *result = NULL;
+    if (square_fits && (d <= ALWAYS_DENSE || dense_b || (dense_a && !wide)))
+        return hbip_inverse_dense_create(matrix, analysis, result, error);
+
+    hbip_status status = HBIP_OK;
+    /* Woodbury's identity costs n solves and products, and a dense factor of side n. */
+    const double wide_cost = wide ? n * (20 * (in_a + in_b) + n * n / 3) : INFINITY;
+    const hbip_factor_budget budget = {entries, INFINITY};
+    if (known && !dense_a)
+        status =
+            hbip_inverse_sparse_create(matrix, analysis, HBIP_INVERSE_SPARSE,
+                                       (hbip_factor_budget){entries, wide_cost}, result, error);
+    if (status == HBIP_OK && !*result && wide)
+        status =
+            hbip_inverse_sparse_create(matrix, analysis, HBIP_INVERSE_WIDE, budget, result, error);
+    if (status == HBIP_OK && !*result && square_fits)
+        status = hbip_inverse_dense_create(matrix, analysis, result, error);
+    if (status == HBIP_OK && !*result)
+        status = hbip_inverse_sparse_create(matrix, analysis, HBIP_INVERSE_PENALTY, budget, result,
+                                            error);
+    if (status == HBIP_OK && !*result)
+        status =
+            hbip_inverse_diagonal_create(matrix, analysis, HBIP_INVERSE_DIAGONAL, result, error);
+    return status;
+}
