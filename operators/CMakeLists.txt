@@ -1,6 +1,7 @@
 add_subdirectory(fft)
 add_subdirectory(matrix)
 add_subdirectory(psf)
+add_subdirectory(sparse)
 
 # These are written against `real`, and come in both precisions.
 set(real_sources frames/filter_bank.c frames/frames.c mask/mask.c)

@@ -1,5 +1,8 @@
 #include "arguments.h"
 
+#include "hbip/table.h"
+
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -96,7 +99,7 @@ bool argument_names_file(const hbip_parameter *row, const char *value)
 {
     if (row->type != HBIP_LIST)
         return row->type == HBIP_IMAGE || row->type == HBIP_OUTPUT;
-    const bool typed = !value[strspn(value, "0123456789+-.,:e ")] || strcmp(value, "auto") == 0;
+    const bool typed = !value[strspn(value, "0123456789+-.,:eE ")] || strcmp(value, "auto") == 0;
     return !typed || access(value, F_OK) == 0;
 }
 
@@ -118,6 +121,38 @@ hbip_status arguments_apply(const arguments *parsed, hbip_filter *filter, hbip_e
     hbip_status status = HBIP_OK;
     for (size_t i = 0; !status && i < parsed->option_count; i++)
         status = set_option(filter, parsed->options[i], error);
+    return status;
+}
+
+static hbip_status read_list(filter_argument option, result_set results, hbip_filter *filter,
+                             hbip_error *error)
+{
+    hbip_table table = {0};
+    hbip_status status = results_protect(results, option.name, option.value, error);
+    if (!status && access(option.value, F_OK) != 0)
+        status = hbip_fail(
+            error, HBIP_IO,
+            "%s must be numbers with commas between, or a file of them, but cannot read %s: %s",
+            option.name, option.value, strerror(errno));
+    if (!status)
+        status = hbip_table_read_column(option.value, &table, error);
+    if (!status)
+        status = hbip_filter_set_list(filter, option.name, table.values, table.rows, error);
+    hbip_table_release(&table);
+    return status;
+}
+
+hbip_status arguments_read_lists(const arguments *parsed, result_set results, hbip_filter *filter,
+                                 hbip_error *error)
+{
+    hbip_status status = HBIP_OK;
+    for (size_t i = 0; !status && i < parsed->option_count; i++) {
+        const filter_argument option = parsed->options[i];
+        const hbip_parameter *row = NULL;
+        status = hbip_filter_find(filter, option.name, &row, error);
+        if (!status && row->type == HBIP_LIST && argument_names_file(row, option.value))
+            status = read_list(option, results, filter, error);
+    }
     return status;
 }
 

@@ -4,6 +4,7 @@
 
 #include "hbip/hbip.h"
 #include "program.h"
+#include "results.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -31,6 +32,10 @@ hbip_status arguments_check_files(const arguments *parsed, hbip_error *error);
 
 /* Sets the options of `filter`, but for those that name a file to be read. */
 hbip_status arguments_apply(const arguments *parsed, hbip_filter *filter, hbip_error *error);
+
+/* After that, sets the lists that are given as files. */
+hbip_status arguments_read_lists(const arguments *parsed, result_set results, hbip_filter *filter,
+                                 hbip_error *error);
 
 /* Whether the value is a path, and not the value itself, as that of a list may be. */
 bool argument_names_file(const hbip_parameter *row, const char *value);

@@ -1,7 +1,6 @@
 /* hbip-filter: read, run a filter, write. Whatever can be refused is refused before the run. */
 #include "arguments.h"
 #include "console.h"
-#include "hbip/table.h"
 #include "hbip/tiff.h"
 #include "help.h"
 #include "interrupt.h"
@@ -76,27 +75,13 @@ static hbip_status read_image(job *work, const char *role, const char *path, hbi
     return status;
 }
 
-static hbip_status read_list(job *work, filter_argument option, hbip_error *error)
-{
-    hbip_table table = {0};
-    hbip_status status = results_protect(work->results, option.name, option.value, error);
-    if (!status)
-        status = hbip_table_read_column(option.value, &table, error);
-    if (!status)
-        status = hbip_filter_set_list(work->filter, option.name, table.values, table.rows, error);
-    hbip_table_release(&table);
-    return status;
-}
-
-static hbip_status read_option_files(job *work, hbip_error *error)
+static hbip_status read_option_images(job *work, hbip_error *error)
 {
     hbip_status status = HBIP_OK;
     for (size_t i = 0; !status && i < work->command.option_count; i++) {
         const filter_argument option = work->command.options[i];
         const hbip_parameter *row = file_option(work, i);
         hbip_image *image = &work->option_images[i];
-        if (row && row->type == HBIP_LIST)
-            status = read_list(work, option, error);
         if (!row || row->type != HBIP_IMAGE)
             continue;
         status = read_image(work, option.name, option.value, image, error);
@@ -116,7 +101,9 @@ static hbip_status execute(job *work, hbip_error *error)
     if (!status)
         status = results_check(work->results, error);
     if (!status)
-        status = read_option_files(work, error);
+        status = arguments_read_lists(&work->command, work->results, work->filter, error);
+    if (!status)
+        status = read_option_images(work, error);
     if (!status)
         status = read_image(work, "input", work->command.input, &work->input, error);
     if (!status)

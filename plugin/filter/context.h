@@ -25,6 +25,9 @@ void hbip_report_close(hbip_context *context);
 /* False if the line is there already. */
 bool hbip_report_add_notice(hbip_context *context, const char *line);
 
+/* As hbip_record_number, for the first channel. It takes over `value`, which may be NULL. */
+void hbip_record_json(hbip_context *context, const char *key, json_t *value);
+
 /* Release `*text` with free(). */
 hbip_status hbip_report_format(hbip_context *context, char **text);
 

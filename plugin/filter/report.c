@@ -106,6 +106,11 @@ void hbip_record_text(hbip_context *context, size_t channel, const char *key, co
     put(context, channel_record(context, channel), key, text_value(text));
 }
 
+void hbip_record_json(hbip_context *context, const char *key, json_t *value)
+{
+    put(context, channel_record(context, 0), key, value);
+}
+
 void hbip_record_solve(hbip_context *context, const hbip_solve_record *solve)
 {
     json_t *record = json_object();

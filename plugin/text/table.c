@@ -1,5 +1,4 @@
-#include "hbip/table.h"
-
+#include "formats.h"
 #include "memory.h"
 #include "number.h"
 
@@ -126,8 +125,22 @@ static hbip_status append(reader *r, const char *field)
     return parse(r, field, &r->table.values[r->count++]);
 }
 
+/* As R and spreadsheets write one. It would pass for a header or a comment, and shift the rows. */
+static bool starts_with_missing_value(const char *line)
+{
+    static const char *const marks[] = {"NA",      "N/A",   "#N/A", "#DIV/0!",
+                                        "#VALUE!", "#NUM!", "#REF!"};
+    const size_t length = strcspn(line, ",;\t");
+    for (size_t k = 0; k < sizeof marks / sizeof *marks; k++)
+        if (length == strlen(marks[k]) && strncmp(line, marks[k], length) == 0)
+            return true;
+    return false;
+}
+
 static hbip_status take_line(reader *r, char *line)
 {
+    if (starts_with_missing_value(line))
+        return refuse(r, line, "has a missing value");
     simplify(line);
     if (!line[strspn(line, " \t\"")])
         return HBIP_OK;
@@ -154,28 +167,52 @@ static hbip_status take_line(reader *r, char *line)
                      r->separator == ',' ? "; if the commas are decimal marks, use points" : "");
 }
 
+/* Text up to a line feed, which holds several lines where they end in carriage returns. */
+static hbip_status take_text(reader *r, char *text, size_t length)
+{
+    if (memchr(text, '\0', length))
+        return hbip_fail(r->error, HBIP_INVALID, "%s is binary or UTF-16: save it as UTF-8 text",
+                         r->path);
+    hbip_status status = HBIP_OK;
+    for (char *rest = text; status == HBIP_OK && *rest;) {
+        char *line = rest;
+        rest += strcspn(rest, "\r\n");
+        const size_t ending = strncmp(rest, "\r\n", 2) == 0 ? 2 : *rest != '\0';
+        *rest = '\0';
+        rest += ending;
+        r->line++;
+        status = take_line(r, line);
+    }
+    return status;
+}
+
 static hbip_status take_lines(reader *r, FILE *file)
 {
     char *text = NULL;
     size_t size = 0;
     hbip_status status = HBIP_OK;
-    for (ssize_t length; status == HBIP_OK && (length = getline(&text, &size, file)) > 0;) {
-        if (memchr(text, '\0', (size_t)length))
-            status = hbip_fail(r->error, HBIP_INVALID,
-                               "%s is binary or UTF-16: save it as UTF-8 text", r->path);
-        for (char *rest = text; status == HBIP_OK && rest && *rest;) {
-            char *line = rest;
-            rest += strcspn(rest, "\r\n");
-            const size_t ending = strncmp(rest, "\r\n", 2) == 0 ? 2 : *rest != '\0';
-            *rest = '\0';
-            rest += ending;
-            r->line++;
-            status = take_line(r, line);
-        }
-    }
+    for (ssize_t length; status == HBIP_OK && (length = getline(&text, &size, file)) > 0;)
+        status = take_text(r, text, (size_t)length);
     free(text);
     if (status == HBIP_OK && !feof(file))
         return hbip_fail(r->error, HBIP_IO, "cannot read %s: %s", r->path, strerror(errno));
+    return status;
+}
+
+hbip_status hbip_table_parse(FILE *file, const char *path, char *first_line, size_t length,
+                             hbip_table *table, hbip_error *error)
+{
+    reader r = {.path = path, .error = error};
+    hbip_status status = length ? take_text(&r, first_line, length) : HBIP_OK;
+    if (status == HBIP_OK)
+        status = take_lines(&r, file);
+    if (status == HBIP_OK && r.count == 0)
+        status = hbip_fail(error, HBIP_INVALID,
+                           "%s holds no numbers, or each of its rows starts with a word", path);
+    if (status == HBIP_OK)
+        *table = r.table;
+    else
+        free(r.table.values);
     return status;
 }
 
@@ -185,15 +222,8 @@ hbip_status hbip_table_read(const char *path, hbip_table *table, hbip_error *err
     FILE *file = fopen(path, "re");
     if (!file)
         return hbip_fail(error, HBIP_IO, "cannot read %s: %s", path, strerror(errno));
-    reader r = {.path = path, .error = error};
-    hbip_status status = take_lines(&r, file);
+    const hbip_status status = hbip_table_parse(file, path, NULL, 0, table, error);
     (void)fclose(file);
-    if (status == HBIP_OK && r.count == 0)
-        status = hbip_fail(error, HBIP_INVALID, "%s holds no numbers", path);
-    if (status == HBIP_OK)
-        *table = r.table;
-    else
-        free(r.table.values);
     return status;
 }
 

@@ -2,6 +2,8 @@
 #ifndef HBIP_MATRIX_H
 #define HBIP_MATRIX_H
 
+#include "hbip/status.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -23,5 +25,16 @@ typedef struct {
     const int32_t *indices;
     struct hbip_operator *map; /* In double precision. */
 } hbip_matrix;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Only for a matrix that hbip made: frees its arrays, and zeroes it. */
+HBIP_API void hbip_matrix_release(hbip_matrix *matrix);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif
