@@ -32,6 +32,12 @@ size_t hbip_pixel_count(const hbip_geometry *geometry)
            geometry->frames;
 }
 
+const hbip_channel_info *hbip_geometry_channel(const hbip_geometry *geometry, size_t channel)
+{
+    static const hbip_channel_info unknown;
+    return channel < HBIP_MAX_DESCRIBED_CHANNELS ? &geometry->channel[channel] : &unknown;
+}
+
 float *hbip_image_volume(const hbip_image *image, size_t frame, size_t channel)
 {
     const hbip_geometry *g = &image->geometry;

@@ -123,8 +123,7 @@ static int compare_planes(const void *left, const void *right)
     return 0;
 }
 
-/* Shifts an axis to start at 0, and returns its length. */
-static size_t rebase(hbip_layout *layout, hbip_axis axis)
+hbip_extent hbip_layout_extent(const hbip_layout *layout, hbip_axis axis)
 {
     int64_t low = INT64_MAX, high = INT64_MIN;
     for (size_t i = 0; i < layout->plane_count; i++) {
@@ -132,9 +131,16 @@ static size_t rebase(hbip_layout *layout, hbip_axis axis)
         low = at < low ? at : low;
         high = at > high ? at : high;
     }
+    return (hbip_extent){low, high};
+}
+
+/* Shifts an axis to start at 0, and returns its length. */
+static size_t rebase(hbip_layout *layout, hbip_axis axis)
+{
+    const hbip_extent extent = hbip_layout_extent(layout, axis);
     for (size_t i = 0; i < layout->plane_count; i++)
-        layout->planes[i].at[axis] -= low;
-    return (size_t)(high - low) + 1;
+        layout->planes[i].at[axis] -= extent.low;
+    return (size_t)(extent.high - extent.low) + 1;
 }
 
 hbip_status hbip_layout_finish(hbip_layout *layout, hbip_error *error)
@@ -160,6 +166,43 @@ hbip_status hbip_layout_finish(hbip_layout *layout, hbip_error *error)
     return HBIP_OK;
 }
 
+/* NULL if there is no room. */
+static hbip_channel_info *channel_slot(hbip_layout *layout, size_t channel)
+{
+    if (channel < HBIP_MAX_DESCRIBED_CHANNELS)
+        return &layout->geometry.channel[channel];
+    hbip_layout_note(layout, "kept the names and optics of only the first %d channels",
+                     HBIP_MAX_DESCRIBED_CHANNELS);
+    return NULL;
+}
+
+static bool is_described(const hbip_channel_info *info)
+{
+    return *info->name || info->emission > 0 || info->excitation > 0 || info->pinhole > 0 ||
+           info->modality != HBIP_MICROSCOPE_UNKNOWN;
+}
+
+void hbip_layout_describe_channel(hbip_layout *layout, size_t channel,
+                                  const hbip_channel_info *info)
+{
+    hbip_channel_info *slot = is_described(info) ? channel_slot(layout, channel) : NULL;
+    if (slot && !is_described(slot))
+        *slot = *info;
+}
+
+void hbip_layout_name_channel(hbip_layout *layout, size_t channel, const char *name)
+{
+    hbip_channel_info *info = *name ? channel_slot(layout, channel) : NULL;
+    if (!info)
+        return;
+    size_t size = strnlen(name, sizeof info->name - 1);
+    if (name[size])
+        hbip_layout_note(layout, "shortened a channel's name to %zu bytes", size);
+    while (size > 0 && (name[size] & 0xc0) == 0x80) /* The middle of a character. */
+        size--;
+    (void)snprintf(info->name, sizeof info->name, "%.*s", (int)size, name);
+}
+
 void hbip_layout_note(hbip_layout *layout, const char *format, ...)
 {
     hbip_error earlier = layout->note, clause;
@@ -167,6 +210,8 @@ void hbip_layout_note(hbip_layout *layout, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(clause.message, sizeof clause.message, format, arguments);
     va_end(arguments);
+    if (strstr(earlier.message, clause.message))
+        return;
     hbip_fail(&layout->note, HBIP_OK, "%s%s%s", earlier.message, *earlier.message ? "; " : "",
               clause.message);
 }

@@ -63,7 +63,20 @@ hbip_status hbip_layout_add_pages(hbip_layout *layout, hbip_tiff_file *file, hbi
    sizes. Refuses gaps and repeats. */
 hbip_status hbip_layout_finish(hbip_layout *layout, hbip_error *error);
 
-/* Appends a clause to the note. */
+typedef struct {
+    int64_t low, high; /* Both included. */
+} hbip_extent;
+
+hbip_extent hbip_layout_extent(const hbip_layout *layout, hbip_axis axis);
+
+/* The first description that says anything stands. One that finds no room gives a note. */
+void hbip_layout_describe_channel(hbip_layout *layout, size_t channel,
+                                  const hbip_channel_info *info);
+
+/* Takes UTF-8. A name that is too long is shortened, with a note. */
+void hbip_layout_name_channel(hbip_layout *layout, size_t channel, const char *name);
+
+/* Appends a clause to the note, unless it is there already. */
 void hbip_layout_note(hbip_layout *layout, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 

@@ -1,52 +1,31 @@
 /* OME-TIFF: XML in the first page's description. */
 #include "dialect.h"
+#include "ome_optics.h"
 #include "units.h"
+#include "xml.h"
 
 #include <libxml/parser.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-
-/* The first element of that name from `node` onwards among its siblings, or NULL. */
-static const xmlNode *find(const xmlNode *node, const char *name)
-{
-    while (node && !(node->type == XML_ELEMENT_NODE && strcmp((const char *)node->name, name) == 0))
-        node = node->next;
-    return node;
-}
-
-static const char *text_of(const xmlNode *node, const char *fallback)
-{
-    return node && node->type == XML_TEXT_NODE ? (const char *)node->content : fallback;
-}
-
-static const char *attribute(const xmlNode *node, const char *name, const char *fallback)
-{
-    const xmlAttr *found = xmlHasProp(node, (const xmlChar *)name);
-    return found ? text_of(found->children, fallback) : fallback;
-}
-
-static double number(const xmlNode *node, const char *name, double fallback)
-{
-    const char *text = attribute(node, name, NULL);
-    return text ? strtod(text, NULL) : fallback;
-}
 
 /* The UUID outlives a renaming, but not every writer puts one on the root. */
 static bool is_in_file(const xmlNode *block, const hbip_tiff_file *file)
 {
-    const xmlNode *uuid = find(block->children, "UUID"), *root = xmlDocGetRootElement(block->doc);
-    return !uuid || strcmp(text_of(uuid->children, ""), attribute(root, "UUID", "none")) == 0 ||
-           strcmp(attribute(uuid, "FileName", ""), basename(file->path)) == 0;
+    const xmlNode *uuid = hbip_xml_find(block->children, "UUID"),
+                  *root = xmlDocGetRootElement(block->doc);
+    return !uuid ||
+           strcmp(hbip_xml_text(uuid->children, ""), hbip_xml_attribute(root, "UUID", "none")) ==
+               0 ||
+           strcmp(hbip_xml_attribute(uuid, "FileName", ""), basename(file->path)) == 0;
 }
 
 static bool has_planes_in_file(const xmlNode *pixels, const hbip_tiff_file *file)
 {
-    const xmlNode *block = find(pixels->children, "TiffData");
+    const xmlNode *block = hbip_xml_find(pixels->children, "TiffData");
     if (!block)
         return true;
     while (block && !is_in_file(block, file))
-        block = find(block->next, "TiffData");
+        block = hbip_xml_find(block->next, "TiffData");
     return block != NULL;
 }
 
@@ -54,14 +33,15 @@ static bool has_planes_in_file(const xmlNode *pixels, const hbip_tiff_file *file
 static bool find_grid(const xmlNode *pixels, double samples, hbip_grid *grid)
 {
     static const char *const sizes[HBIP_AXES] = {"SizeT", "SizeC", "SizeZ"};
-    const char *order = attribute(pixels, "DimensionOrder", "");
+    const char *order = hbip_xml_attribute(pixels, "DimensionOrder", "");
     if (strlen(order) != 5 || !strchr(order + 2, 'T') || !strchr(order + 2, 'C') ||
         !strchr(order + 2, 'Z'))
         return false;
     for (size_t i = 5; i-- > 2;) {
         const hbip_axis axis = hbip_axis_named(order[i]);
         hbip_grid_append(grid, axis,
-                         number(pixels, sizes[axis], 1) / (axis == HBIP_AXIS_C ? samples : 1));
+                         hbip_xml_number(pixels, sizes[axis], 1) /
+                             (axis == HBIP_AXIS_C ? samples : 1));
     }
     return hbip_grid_size(grid) <= (double)HBIP_MAX_PIXELS;
 }
@@ -73,10 +53,11 @@ static hbip_status add_block(const hbip_tiff_file *file, const xmlNode *block,
     static const char *const firsts[HBIP_AXES] = {"FirstT", "FirstC", "FirstZ"};
     double first = 0;
     for (size_t i = 0; i < grid->rank; i++)
-        first = first * grid->lengths[i] + number(block, firsts[grid->axes[i]], 0);
-    const double page = number(block, "IFD", 0), rest = hbip_grid_size(grid) - first;
-    const double count = number(
-        block, "PlaneCount", number(block, "NumPlanes", attribute(block, "IFD", NULL) ? 1 : rest));
+        first = first * grid->lengths[i] + hbip_xml_number(block, firsts[grid->axes[i]], 0);
+    const double page = hbip_xml_number(block, "IFD", 0), rest = hbip_grid_size(grid) - first;
+    const double count = hbip_xml_number(
+        block, "PlaneCount",
+        hbip_xml_number(block, "NumPlanes", hbip_xml_attribute(block, "IFD", NULL) ? 1 : rest));
     const size_t samples = file->pages->samples;
     if (!(first >= 0 && page >= 0 && count >= 0 && count <= rest) ||
         layout->plane_count > file->page_count * samples)
@@ -101,11 +82,11 @@ static hbip_status add_planes(hbip_tiff_file *file, const xmlNode *pixels, hbip_
     const double samples = file->pages->samples;
     if (!find_grid(pixels, samples, &grid))
         return hbip_fail(error, HBIP_INVALID, "its OME-XML has no valid dimensions");
-    const xmlNode *block = find(pixels->children, "TiffData");
+    const xmlNode *block = hbip_xml_find(pixels->children, "TiffData");
     if (!block)
         return hbip_layout_add_pages(layout, file, grid, error);
     hbip_status status = HBIP_OK;
-    for (; status == HBIP_OK && block; block = find(block->next, "TiffData"))
+    for (; status == HBIP_OK && block; block = hbip_xml_find(block->next, "TiffData"))
         if (is_in_file(block, file))
             status = add_block(file, block, &grid, layout, error);
     if (status == HBIP_OK && layout->plane_count == 0)
@@ -118,7 +99,8 @@ static hbip_status add_planes(hbip_tiff_file *file, const xmlNode *pixels, hbip_
 
 static double length(const xmlNode *pixels, const char *name, const char *unit_name)
 {
-    return hbip_micrometres(number(pixels, name, 0), attribute(pixels, unit_name, "um"));
+    return hbip_micrometres(hbip_xml_number(pixels, name, 0),
+                            hbip_xml_attribute(pixels, unit_name, "um"));
 }
 
 static void calibrate(const xmlNode *pixels, hbip_geometry *g)
@@ -126,8 +108,8 @@ static void calibrate(const xmlNode *pixels, hbip_geometry *g)
     g->pixel_width = length(pixels, "PhysicalSizeX", "PhysicalSizeXUnit");
     g->pixel_height = length(pixels, "PhysicalSizeY", "PhysicalSizeYUnit");
     g->z_step = length(pixels, "PhysicalSizeZ", "PhysicalSizeZUnit");
-    g->frame_interval = hbip_seconds(number(pixels, "TimeIncrement", 0),
-                                     attribute(pixels, "TimeIncrementUnit", "s"));
+    g->frame_interval = hbip_seconds(hbip_xml_number(pixels, "TimeIncrement", 0),
+                                     hbip_xml_attribute(pixels, "TimeIncrementUnit", "s"));
 }
 
 static hbip_status describe_first_image(hbip_tiff_file *file, const xmlNode *root,
@@ -135,9 +117,9 @@ static hbip_status describe_first_image(hbip_tiff_file *file, const xmlNode *roo
 {
     const xmlNode *chosen = NULL;
     size_t images = 0;
-    for (const xmlNode *image = find(root->children, "Image"); image;
-         image = find(image->next, "Image")) {
-        const xmlNode *pixels = find(image->children, "Pixels");
+    for (const xmlNode *image = hbip_xml_find(root->children, "Image"); image;
+         image = hbip_xml_find(image->next, "Image")) {
+        const xmlNode *pixels = hbip_xml_find(image->children, "Pixels");
         if (pixels && has_planes_in_file(pixels, file) && images++ == 0)
             chosen = pixels;
     }
@@ -149,7 +131,10 @@ static hbip_status describe_first_image(hbip_tiff_file *file, const xmlNode *roo
     if (images > 1)
         hbip_layout_note(layout, "read only the first of its %zu series", images);
     calibrate(chosen, &layout->geometry);
-    return add_planes(file, chosen, layout, error);
+    const hbip_status status = add_planes(file, chosen, layout, error);
+    if (status == HBIP_OK && layout->plane_count > 0)
+        hbip_read_ome_optics(chosen, layout);
+    return status;
 }
 
 hbip_status hbip_describe_ome(hbip_tiff_file *file, const char *text, hbip_layout *layout,
@@ -161,7 +146,8 @@ hbip_status hbip_describe_ome(hbip_tiff_file *file, const char *text, hbip_layou
     /* Entities and DTDs are loaded only on request. OME has no use for a DTD at all. */
     xmlDoc *document = xmlReadMemory(text, (int)size, NULL, NULL,
                                      XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
-    const xmlNode *root = document && !document->intSubset ? find(document->children, "OME") : NULL;
+    const xmlNode *root =
+        document && !document->intSubset ? hbip_xml_find(document->children, "OME") : NULL;
     const hbip_status status =
         root ? describe_first_image(file, root, layout, error)
              : hbip_fail(error, HBIP_INVALID, "its OME-XML is damaged, so its axes are unknown");

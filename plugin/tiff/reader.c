@@ -41,8 +41,12 @@ static hbip_status merge(hbip_reader *reader, size_t member, const hbip_layout *
     }
     if (member == 0)
         reader->layout.geometry = part->geometry;
-    if (!*reader->layout.note.message)
-        reader->layout.note = part->note;
+    const size_t first = (size_t)reader->folder.members[member].at[HBIP_AXIS_C];
+    for (size_t channel = 0; channel < part->geometry.channels; channel++)
+        hbip_layout_describe_channel(&reader->layout, first + channel,
+                                     hbip_geometry_channel(&part->geometry, channel));
+    if (*part->note.message)
+        hbip_layout_note(&reader->layout, "%s", part->note.message);
     return status;
 }
 

@@ -9,7 +9,7 @@ static void copy_between(const char *writer, const char *reader)
 {
     const char *path = "locale.tif";
     float pixels[] = {0.5F, 1.5F, 2.5F, 3.5F};
-    const hbip_image written = {{1, 1, 2, 1, 2, 0.125, 0.125, 0.25, 1.5}, pixels};
+    const hbip_image written = {{1, 1, 2, 1, 2, .z_step = 0.25, .frame_interval = 1.5}, pixels};
     hbip_image read;
     assert_non_null(setlocale(LC_ALL, writer));
     assert_int_equal(hbip_tiff_write(path, &written, NULL), HBIP_OK);
