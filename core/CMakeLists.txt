@@ -1,8 +1,8 @@
-file(GLOB plain_sources CONFIGURE_DEPENDS base/*.c noise/*.c)
+file(GLOB plain_sources CONFIGURE_DEPENDS base/*.c noise/*.c scan/*.c)
 file(GLOB real_sources CONFIGURE_DEPENDS model/*.c solve/*.c)
 
 add_library(hbip_base STATIC ${plain_sources})
-target_include_directories(hbip_base PUBLIC base noise include)
+target_include_directories(hbip_base PUBLIC base noise scan include)
 target_link_libraries(hbip_base PUBLIC OpenMP::OpenMP_C m)
 
 # The same sources in single and double precision; see base/real.h.

@@ -12,6 +12,7 @@
 #define hbip_deliver hbip_deliver_double
 #define hbip_dot hbip_dot_double
 #define hbip_frame_create hbip_frame_create_double
+#define hbip_frame_steer hbip_frame_steer_double
 #define hbip_groups_clip hbip_groups_clip_double
 #define hbip_groups_feasible_scale hbip_groups_feasible_scale_double
 #define hbip_groups_gap hbip_groups_gap_double
@@ -39,6 +40,8 @@
 #define hbip_solver_complete hbip_solver_complete_double
 #define hbip_solver_destroy hbip_solver_destroy_double
 #define hbip_solver_run hbip_solver_run_double
+#define hbip_steer hbip_steer_double
+#define hbip_steering_learn hbip_steering_learn_double
 #define hbip_system_analyse hbip_system_analyse_double
 #define hbip_system_create hbip_system_create_double
 #define hbip_system_evaluate hbip_system_evaluate_double

@@ -3,6 +3,7 @@
 #include "filter_bank.h"
 #include "memory.h"
 #include "parallel.h"
+#include "steering.h"
 
 #include <stdlib.h>
 
@@ -32,6 +33,7 @@ typedef struct {
     hbip_band band[HBIP_LEVEL_BANDS];
     size_t first_output;
     real *smooth, *smooth_result; /* That band, and what the coarser levels make of it. */
+    hbip_steering steering;       /* Only the finest level has one. */
 } frame_level;
 
 typedef struct {
@@ -52,7 +54,7 @@ static double keep_smooth(const void *context, const hbip_block *block)
 typedef struct {
     const frame_level *level;
     hbip_rewrite rewrite;
-    bool synthesis;
+    bool analysis, synthesis;
 } level_rewrite;
 
 static double rewrite_outputs(const void *context, const hbip_block *block)
@@ -68,7 +70,12 @@ static double rewrite_outputs(const void *context, const hbip_block *block)
         outputs.values += block->stride;
         outputs.bands--;
     }
-    return outputs.bands ? self->rewrite.apply(self->rewrite.context, &outputs) : 0;
+    if (level->steering.factor && self->analysis)
+        hbip_steer(&level->steering, &outputs, false);
+    const double sum = outputs.bands ? self->rewrite.apply(self->rewrite.context, &outputs) : 0;
+    if (level->steering.factor && self->synthesis)
+        hbip_steer(&level->steering, &outputs, true);
+    return sum;
 }
 
 /* As hbip_level_stream, over all levels. */
@@ -87,7 +94,7 @@ static double stream_levels(const frame *f, const real *input, hbip_rewrite rewr
         real *target = result && l > 0 ? f->level[l - 1].smooth_result : result;
         if (target && (l > 0 || mode == HBIP_REPLACE))
             hbip_clear(target, f->base.sites * sizeof *target);
-        const level_rewrite own = {&f->level[l], rewrite, result != NULL};
+        const level_rewrite own = {&f->level[l], rewrite, input != NULL, result != NULL};
         sum += hbip_level_stream(&f->level[l].filters, inputs[l],
                                  (hbip_rewrite){rewrite_outputs, &own}, target);
     }
@@ -145,6 +152,7 @@ static void destroy(hbip_operator *self)
         free(f->level[l].smooth);
         free(f->level[l].smooth_result);
     }
+    free(f->level[0].steering.factor);
     free(f->scratch);
     free(f);
 }
@@ -214,4 +222,16 @@ hbip_status hbip_frame_create(hbip_frame_kind kind, hbip_shape shape, int levels
     }
     *result = &f->base;
     return HBIP_OK;
+}
+
+hbip_status hbip_frame_steer(hbip_operator *self, const real *estimate, double edge,
+                             hbip_error *error)
+{
+    hbip_steering *steering = &((frame *)self)->level[0].steering;
+    free(steering->factor);
+    steering->factor = NULL;
+    hbip_steering learnt;
+    const hbip_status status = hbip_steering_learn(&learnt, self, estimate, edge, error);
+    *steering = learnt;
+    return status;
 }

@@ -42,6 +42,7 @@ typedef struct {
     KIND(hbip_deconv_kind) \
     KIND(hbip_denoise_kind) \
     KIND(hbip_inpaint_kind) \
+    KIND(hbip_radon_kind) \
     KIND(hbip_copy_kind)
 // clang-format on
 

@@ -137,12 +137,22 @@ static double baseline_of(const channel *c)
     return isnan(c->job->settings->camera.offset) ? c->plan.data.offset : 0;
 }
 
+void hbip_record_outcome(hbip_context *context, size_t index, size_t frame,
+                         const hbip_outcome *outcome, double seconds)
+{
+    const bool limited = outcome->stop == HBIP_ITERATION_LIMIT;
+    if (limited)
+        hbip_notice(context, "stopped at the limit of %zu iterations, before it had converged",
+                    outcome->iterations);
+    hbip_record_solve(context, &(hbip_solve_record){index, frame, outcome->iterations,
+                                                    limited ? "iteration limit" : "converged",
+                                                    hbip_total(outcome->value), seconds});
+}
+
 /* `restoration` is empty, or ready for this volume. */
 static hbip_status solve(channel *c, size_t frame, hbip_volume volume,
                          hbip_restoration *restoration)
 {
-    static const char *const stops[] = {
-        [HBIP_CONVERGED] = "converged", [HBIP_ITERATION_LIMIT] = "iteration limit"};
     const hbip_restore_job *job = c->job;
     const double began = omp_get_wtime();
     hbip_status status = HBIP_OK;
@@ -160,14 +170,9 @@ static hbip_status solve(channel *c, size_t frame, hbip_volume volume,
                                       job->error);
     if (status != HBIP_OK)
         return status;
-    if (outcome.stop == HBIP_ITERATION_LIMIT)
-        hbip_notice(job->context, "stopped at the limit of %zu iterations, before it had converged",
-                    outcome.iterations);
     hbip_restoration_finish(restoration, baseline_of(c),
                             hbip_image_volume(job->output, frame, c->index));
-    hbip_record_solve(job->context,
-                      &(hbip_solve_record){c->index, frame, outcome.iterations, stops[outcome.stop],
-                                           hbip_total(outcome.value), omp_get_wtime() - began});
+    hbip_record_outcome(job->context, c->index, frame, &outcome, omp_get_wtime() - began);
     return hbip_progress(job->context, c->stage, 1);
 }
 

@@ -6,6 +6,7 @@
 #include "noise.h"
 #include "observation.h"
 #include "prior.h"
+#include "solver.h"
 
 typedef struct {
     int solver, iterations;
@@ -13,6 +14,10 @@ typedef struct {
 } hbip_solver_settings;
 
 extern const hbip_parameter hbip_solver_parameters[];
+
+/* Reports a finished solve of channel `index`, with a notice if it did not converge. */
+void hbip_record_outcome(hbip_context *context, size_t index, size_t frame,
+                         const hbip_outcome *outcome, double seconds);
 
 typedef struct {
     hbip_blur_settings blur;

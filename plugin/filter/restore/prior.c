@@ -5,15 +5,13 @@
 
 #include <stdlib.h>
 
-enum { ON_AMPLITUDE, ON_INTENSITY };
-
 static const char *const frames[] = {
     [HBIP_FRAMELET] = "wavelet", [HBIP_HAAR] = "haar",        [HBIP_GRADIENT] = "tv",
     [HBIP_HESSIAN] = "hessian",  [HBIP_SAMPLES] = "identity", NULL};
 static const char *const groupings[] = {
     [HBIP_GROUP_SITES] = "voxel", [HBIP_GROUP_NONE] = "none", NULL};
 static const char *const domains[] = {
-    [ON_AMPLITUDE] = "amplitude", [ON_INTENSITY] = "intensity", NULL};
+    [HBIP_ON_AMPLITUDE] = "amplitude", [HBIP_ON_INTENSITY] = "intensity", NULL};
 
 const hbip_parameter hbip_prior_parameters[] = {
     {"frame", HBIP_CHOICE, offsetof(hbip_prior_settings, frame), .default_text = "wavelet",
@@ -53,13 +51,16 @@ static const double usual_eta = 0.6, usual_lambda = 2;
    which the optics lose first, costs most. Slopes cost a little in a stack, which settles its haze;
    in a plane that would only flatten ramps. The others make a smooth
    image cost about as much in every frame. */
-static double band_weight(hbip_frame_kind frame, const int order[HBIP_AXES], bool flat)
+static double band_weight(const hbip_prior_settings *settings, const int order[HBIP_AXES],
+                          bool flat)
 {
     static const double framelet[] = {0, 0.12, 1, 2.5, 5, 7, 9};
     const int total = order[HBIP_Z] + order[HBIP_Y] + order[HBIP_X];
     const bool mixed = order[HBIP_Z] < total && order[HBIP_Y] < total && order[HBIP_X] < total;
-    switch (frame) {
+    switch (settings->frame) {
     case HBIP_FRAMELET:
+        if (settings->framelet)
+            return settings->framelet[total];
         return total == 1 && flat ? 0 : framelet[total];
     case HBIP_HAAR:
         return total;
@@ -73,13 +74,14 @@ static double band_weight(hbip_frame_kind frame, const int order[HBIP_AXES], boo
 void hbip_prior_resolve(hbip_prior_settings *settings, const hbip_prior_evidence *evidence)
 {
     if (settings->prior_on == HBIP_UNSET)
-        settings->prior_on = settings->frame == HBIP_SAMPLES ? ON_INTENSITY : ON_AMPLITUDE;
+        settings->prior_on =
+            settings->frame == HBIP_SAMPLES ? HBIP_ON_INTENSITY : HBIP_ON_AMPLITUDE;
     if (isnan(settings->z_weight)) {
         const double aspect = evidence->z_aspect > 0 ? evidence->z_aspect : usual_z_aspect;
         settings->z_weight = 1 / sqrt(fmax(aspect, 1));
     }
     /* The noise of what the frame analyses is the natural unit of eta and of 1 / lambda. */
-    const double noise = settings->prior_on == ON_INTENSITY
+    const double noise = settings->prior_on == HBIP_ON_INTENSITY
                              ? evidence->noise
                              : evidence->noise / (2 * sqrt(evidence->signal));
     if (isnan(settings->eta))
@@ -104,14 +106,14 @@ hbip_status hbip_prior_create(const hbip_prior_settings *settings, hbip_problem 
         return hbip_out_of_memory(error);
     for (size_t b = 0; b < problem->frame->bands; b++) {
         const hbip_band band = problem->frame->band[b];
-        const double weight = band_weight(kind, band.order, problem->frame->grid.z == 1) *
+        const double weight = band_weight(settings, band.order, problem->frame->grid.z == 1) *
                               pow(level_weight, band.level) *
                               pow(settings->z_weight, band.order[HBIP_Z]);
         precision[b] = (real)(weight * weight);
     }
     problem->penalty =
         (hbip_penalty){settings->lambda, settings->eta, (hbip_grouping)settings->groups, precision};
-    problem->unknown = settings->prior_on == ON_AMPLITUDE ? HBIP_AMPLITUDE : HBIP_NONNEGATIVE;
+    problem->unknown = settings->prior_on == HBIP_ON_AMPLITUDE ? HBIP_AMPLITUDE : HBIP_NONNEGATIVE;
     return HBIP_OK;
 }
 

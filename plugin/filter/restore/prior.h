@@ -5,9 +5,13 @@
 #include "parameter.h"
 #include "problem.h"
 
+enum { HBIP_ON_AMPLITUDE, HBIP_ON_INTENSITY };
+
 typedef struct {
     int frame, levels, groups, prior_on;
     double lambda, eta, z_weight;
+    /* No option: a kind's own weights for the framelet's bands of total order 0 to 6, or NULL. */
+    const double *framelet;
 } hbip_prior_settings;
 
 extern const hbip_parameter hbip_prior_parameters[];

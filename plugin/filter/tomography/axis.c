@@ -1,0 +1,184 @@
+/* Around a wrong axis no slice fits the data, and the nearest one is smeared with arcs. So the axis
+   is where the reconstruction's objective is least, for any beam and any angles. A binned copy is
+   tried across the whole detector, and finer ones near its best. */
+#include "axis.h"
+
+#include "frames.h"
+#include "memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* In bins. */
+enum { COARSEST = 32, FINE_ENOUGH = 128, MOST_FINAL_BIN = 4, MOST_MOVES = 8 };
+
+/* Of the detector, on either side: an axis there would see too little. */
+static const double margin = 0.06;
+
+/* A binned sinogram, and a grid that is the same for every axis that is tried on it. */
+typedef struct {
+    hbip_scan_plan plan;
+    double bin; /* In detector pixels. */
+    hbip_sinogram rays;
+    double *angles;
+    float *u;
+    hbip_monitor monitor;
+    double fraction;
+    hbip_status status;
+    hbip_error *error;
+} level;
+
+static void bin_view(hbip_sinogram rays, size_t view, size_t bin, size_t bins, float *binned)
+{
+    for (size_t b = 0; b < bins; b++) {
+        double sum = 0;
+        for (size_t i = 0; i < bin * rays.rows; i++)
+            sum += hbip_ray_line(rays, view, i / bin)[b * bin + i % bin];
+        binned[b] = (float)(sum / (double)(bin * rays.rows));
+    }
+}
+
+static double in_bins(const level *l, double center)
+{
+    return (center + 0.5) / l->bin - 0.5;
+}
+
+static void plan_level(level *l, const hbip_scan_plan *full, size_t rows, double overhang)
+{
+    hbip_scan_plan *plan = &l->plan;
+    *plan = *full;
+    plan->scan =
+        (hbip_scan){.beam = full->scan.beam == HBIP_CONE_BEAM ? HBIP_FAN_BEAM : full->scan.beam,
+                    .views = l->rays.views,
+                    .rows = 1,
+                    .detectors = l->rays.detectors,
+                    .angles = l->angles,
+                    .center = in_bins(l, full->scan.center),
+                    .source_axis = full->scan.source_axis / l->bin};
+    plan->width = hbip_grid_width(&plan->scan, overhang) + 2;
+    plan->noise.deviation /= sqrt(l->bin * (double)rows);
+    plan->noise.floor = 1 * plan->typical / (double)l->rays.detectors;
+    /* The axis must not depend on the prior that the user is trying. */
+    plan->prior = (hbip_prior_settings){.frame = HBIP_GRADIENT,
+                                        .levels = 1,
+                                        .prior_on = HBIP_ON_INTENSITY,
+                                        .lambda = 2,
+                                        .eta = 0.1};
+    plan->steered = false;
+}
+
+static void open_level(level *l, const hbip_scan_plan *full, hbip_sinogram rays, size_t bin,
+                       double overhang)
+{
+    const size_t bins = rays.detectors / bin;
+    const size_t views = hbip_smaller(rays.views, bins);
+    l->bin = (double)bin;
+    l->rays = (hbip_sinogram){hbip_allocate(views * bins, sizeof(float)), views, 1, bins};
+    l->angles = hbip_allocate(views, sizeof *l->angles);
+    plan_level(l, full, rays.rows, overhang);
+    l->u = hbip_allocate(l->plan.width * l->plan.width, sizeof *l->u);
+    if (!l->rays.values || !l->angles || !l->u) {
+        l->status = hbip_out_of_memory(l->error);
+        return;
+    }
+    for (size_t v = 0; v < views; v++) {
+        /* The first and the last view say most of the axis. */
+        const size_t view = v * (rays.views - 1) / (views - 1);
+        l->angles[v] = full->scan.angles[view];
+        bin_view(rays, view, bin, bins, hbip_ray_line(l->rays, v, 0));
+    }
+}
+
+static void close_level(level *l)
+{
+    free(l->rays.values);
+    free(l->angles);
+    free(l->u);
+}
+
+static bool report_level(void *context, double fraction)
+{
+    (void)fraction;
+    const level *l = context;
+    return l->monitor.report(l->monitor.context, l->fraction);
+}
+
+static double misfit(level *l, double center)
+{
+    if (l->status != HBIP_OK)
+        return 0;
+    l->plan.scan.center = in_bins(l, center);
+    const hbip_control control = {(size_t)25, 0, {report_level, l}};
+    hbip_outcome outcome = {0};
+    l->status = hbip_invert(&l->plan, l->rays, 1, &control, l->u, &outcome, l->error);
+    return hbip_total(outcome.value);
+}
+
+/* Outwards from the middle, which wins a tie. */
+static double search_widely(level *l, double middle)
+{
+    double best = middle;
+    double least = INFINITY;
+    const int steps = (int)((1 - 2 * margin) * middle / l->bin);
+    for (int k = 0; k <= 2 * steps; k++) {
+        const int step = k % 2 ? (k + 1) / 2 : -k / 2;
+        const double value = misfit(l, middle + step * l->bin);
+        if (value < least) {
+            least = value;
+            best = middle + step * l->bin;
+        }
+    }
+    return best;
+}
+
+typedef struct {
+    double center, least, curvature;
+} valley;
+
+/* Walks downhill, and fits a parabola to the last three steps. */
+static valley descend(level *l, double center, double last)
+{
+    const double step = l->bin * 0.5;
+    double f[] = {misfit(l, center - step), misfit(l, center), misfit(l, center + step)};
+    for (int move = 0; move < MOST_MOVES && fmin(f[0], f[2]) < f[1]; move++) {
+        const int side = f[0] < f[2] ? -1 : 1;
+        center += side * step;
+        f[1 - side] = f[1];
+        f[1] = f[1 + side];
+        f[1 + side] = misfit(l, center + side * step);
+    }
+    const double bend = f[0] - 2 * f[1] + f[2];
+    const double shift = bend > 0 ? fmax(fmin((f[0] - f[2]) / (2 * bend), 1), -1) : 0;
+    return (valley){fmax(fmin(center + shift * step, last), 0), f[1], bend / (step * step)};
+}
+
+hbip_status hbip_find_axis(hbip_scan_plan *plan, hbip_sinogram rays, double overhang,
+                           hbip_monitor monitor, hbip_error *error)
+{
+    const double last = (double)rays.detectors - 1;
+    size_t bin = 1;
+    while (rays.detectors / (2 * bin) >= COARSEST)
+        bin *= 2;
+    const size_t final_bin =
+        hbip_smaller(hbip_larger(bin * COARSEST / FINE_ENOUGH, 1), MOST_FINAL_BIN);
+    hbip_fill_dead_rays(rays);
+
+    level l = {.monitor = monitor, .error = error};
+    plan->scan.center = last / 2;
+    open_level(&l, plan, rays, bin, fmax(overhang, 1.5));
+    valley found = {search_widely(&l, last / 2), 0, 0};
+    close_level(&l);
+    do {
+        bin = hbip_larger(bin / 2, 1);
+        l.fraction = (double)final_bin / (double)(2 * bin);
+        plan->scan.center = found.center;
+        open_level(&l, plan, rays, bin, overhang);
+        found = descend(&l, found.center, last);
+        close_level(&l);
+    } while (bin > final_bin && l.status == HBIP_OK);
+
+    const double shift = found.center - last / 2;
+    const double gain = found.curvature * shift * shift / 2;
+    plan->scan.center = gain > 2 + 0.002 * found.least ? found.center : last / 2;
+    return l.status;
+}

@@ -1,0 +1,224 @@
+#include "rays.h"
+
+#include "camera_fit.h"
+#include "memory.h"
+
+#include <stdlib.h>
+
+enum { SAMPLED_ROWS = 8, MOST_SAMPLES = 50000, EDGE_SHARE = 50 };
+
+/* Of the brightest values: an edge of the detector that is this bright sees the open beam. */
+static const double bright_air = 0.75;
+/* No transmission is typically above this, and no open beam in counts is below it. */
+static const double most_transmission = 2;
+
+hbip_status hbip_read_rays(const hbip_ray_source *self, size_t first_row, size_t step, size_t rows,
+                           hbip_sinogram *result, hbip_error *error)
+{
+    const hbip_acquisition *a = self->layout;
+    *result = (hbip_sinogram){NULL, a->views, rows, a->detectors};
+    result->values = hbip_allocate(hbip_ray_count(*result), sizeof(float));
+    if (!result->values)
+        return hbip_out_of_memory(error);
+#pragma omp parallel for
+    for (size_t line = 0; line < a->views * rows; line++) {
+        const size_t row = first_row + line % rows * step;
+        const float *from =
+            self->pixels + self->views[line / rows] * a->view_stride + row * a->row_stride;
+        const float *dark = self->dark + row * a->detectors;
+        const float *beam = self->beam + row * a->detectors;
+        for (size_t d = 0; d < a->detectors; d++) {
+            const float signal = from[d] - dark[d];
+            const float value = self->logarithm ? -logf(signal / beam[d]) : signal;
+            result->values[line * a->detectors + d] = isfinite(value) && beam[d] > 0 ? value : NAN;
+        }
+    }
+    return HBIP_OK;
+}
+
+size_t hbip_sampled_row(size_t rows, size_t index)
+{
+    const size_t count = hbip_smaller(rows, SAMPLED_ROWS);
+    const size_t step = rows / count;
+    return (rows - 1 - (count - 1) * step) / 2 + index * step;
+}
+
+hbip_status hbip_sample_rays(const hbip_ray_source *self, hbip_sinogram *result, hbip_error *error)
+{
+    const size_t rows = self->layout->rows;
+    const size_t first = hbip_sampled_row(rows, 0);
+    return hbip_read_rays(self, first, hbip_sampled_row(rows, 1) - first,
+                          hbip_smaller(rows, SAMPLED_ROWS), result, error);
+}
+
+/* Of the finite values of each pixel. Exposures with the input's channels are matched to them. */
+static void average_exposures(const hbip_image *image, const hbip_acquisition *a, size_t channel,
+                              float *mean)
+{
+    const hbip_geometry *g = &image->geometry;
+    const size_t pixels = a->rows * a->detectors;
+    const size_t volume = g->depth * g->height * g->width;
+    const size_t total = hbip_pixel_count(g);
+    const bool matched = a->channels > 1 && g->channels == a->channels;
+#pragma omp parallel for
+    for (size_t p = 0; p < pixels; p++) {
+        double sum = 0;
+        double count = 0;
+        for (size_t i = p; i < total; i += pixels)
+            if (isfinite(image->pixels[i]) && (!matched || i / volume % g->channels == channel)) {
+                sum += image->pixels[i];
+                count++;
+            }
+        mean[p] = count > 0 ? (float)(sum / count) : NAN;
+    }
+}
+
+/* What the values look like, above the dark. */
+typedef struct {
+    double low, middle, high, edge; /* The edge is the brighter one. */
+    bool whole;
+} appearance;
+
+static size_t gather(hbip_sinogram rays, size_t first, size_t width, double *samples)
+{
+    const size_t total = rays.views * rays.rows * width;
+    const size_t taken = hbip_smaller(total, MOST_SAMPLES);
+    size_t count = 0;
+    for (size_t k = 0; k < taken; k++) {
+        const size_t i = k * total / taken;
+        const float value = rays.values[i / width * rays.detectors + first + i % width];
+        if (!isnan(value))
+            samples[count++] = value;
+    }
+    return count;
+}
+
+static appearance describe(hbip_sinogram rays, double *samples)
+{
+    appearance look = {.whole = true, .edge = -INFINITY};
+    size_t count = gather(rays, 0, rays.detectors, samples);
+    if (count == 0)
+        return look;
+    look.middle = hbip_sort_quantile(samples, count, 0.5);
+    look.low = samples[count / 100];
+    look.high = samples[count - 1 - count / 50];
+    for (size_t i = 0; i < count; i++)
+        look.whole = look.whole && samples[i] == floor(samples[i]);
+    const size_t width = rays.detectors / EDGE_SHARE + 1;
+    for (size_t side = 0; side < 2; side++) {
+        count = gather(rays, side * (rays.detectors - width), width, samples);
+        if (count > 0)
+            look.edge = fmax(look.edge, hbip_sort_quantile(samples, count, 0.5));
+    }
+    return look;
+}
+
+static hbip_status examine(const hbip_ray_source *self, appearance *look, hbip_error *error)
+{
+    double *samples = hbip_allocate(MOST_SAMPLES, sizeof *samples);
+    if (!samples)
+        return hbip_out_of_memory(error);
+    hbip_sinogram rays;
+    const hbip_status status = hbip_sample_rays(self, &rays, error);
+    if (status == HBIP_OK)
+        *look = describe(rays, samples);
+    free(rays.values);
+    free(samples);
+    return status;
+}
+
+/* An object casts a shadow, but adds to line integrals. */
+static bool is_shadow(const appearance *look)
+{
+    return look->low >= 0 && look->edge > (look->low + look->high) / 2 &&
+           look->edge >= look->middle * 0.98 && look->edge > bright_air * look->high;
+}
+
+static hbip_status choose_input(hbip_ray_settings *s, const appearance *look, hbip_context *context,
+                                hbip_error *error)
+{
+    if (s->input == HBIP_UNSET && (s->flat || !isnan(s->open_beam))) {
+        s->input = HBIP_COUNTS;
+    } else if (s->input == HBIP_UNSET && is_shadow(look)) {
+        if (!look->whole && !s->dark)
+            return hbip_fail(error, HBIP_INVALID,
+                             "the projections are brightest at their edge (%.4g), like "
+                             "transmission or counts and unlike line integrals; set input, or "
+                             "give a flat",
+                             look->edge);
+        s->input = HBIP_COUNTS;
+    } else if (s->input == HBIP_UNSET) {
+        s->input = HBIP_INTEGRALS;
+        if (look->whole && look->high > 0)
+            hbip_notice(context, "whole numbers with no bright air beside the object are taken as "
+                                 "line integrals; set input if they are counts or emission");
+    } else if (s->input == HBIP_INTEGRALS && is_shadow(look)) {
+        hbip_notice(context, "the line integrals look like transmission or counts");
+    }
+    return HBIP_OK;
+}
+
+static hbip_status choose_open_beam(hbip_ray_settings *s, const appearance *look,
+                                    hbip_context *context, hbip_error *error)
+{
+    if (!(look->high > 0))
+        return hbip_fail(error, HBIP_INVALID, "the projections are not above the dark level");
+    if (look->edge < look->middle / 2)
+        hbip_notice(context, "the projections are dark at their edges, like line integrals or "
+                             "emission; check input");
+    if (s->flat || !isnan(s->open_beam))
+        return HBIP_OK;
+    if (s->input == HBIP_TRANSMISSION && look->high < most_transmission) {
+        s->open_beam = 1;
+        return HBIP_OK;
+    }
+    const bool air = look->edge > bright_air * look->high;
+    s->open_beam = air ? look->edge : look->high;
+    hbip_notice(context, "with no flat, the open beam is taken to be %.5g, from %s", s->open_beam,
+                air ? "the air beside the object" : "the brightest rays");
+    return HBIP_OK;
+}
+
+static void fill(float *values, size_t count, double value)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)value;
+}
+
+hbip_status hbip_ray_source_open(hbip_ray_source *self, hbip_ray_settings *settings, size_t channel,
+                                 hbip_context *context, hbip_error *error)
+{
+    const size_t pixels = self->layout->rows * self->layout->detectors;
+    self->logarithm = false;
+    self->dark = hbip_allocate_zeroed(pixels, sizeof(float));
+    self->beam = hbip_allocate(pixels, sizeof(float));
+    if (!self->dark || !self->beam)
+        return hbip_out_of_memory(error);
+    fill(self->beam, pixels, 1);
+    if (settings->dark)
+        average_exposures(settings->dark, self->layout, channel, self->dark);
+
+    appearance look;
+    hbip_status status = examine(self, &look, error);
+    if (status == HBIP_OK)
+        status = choose_input(settings, &look, context, error);
+    if (status != HBIP_OK || settings->input == HBIP_INTEGRALS || settings->input == HBIP_EMISSION)
+        return status;
+
+    self->logarithm = true;
+    status = choose_open_beam(settings, &look, context, error);
+    if (!settings->flat) {
+        fill(self->beam, pixels, settings->open_beam);
+        return status;
+    }
+    average_exposures(settings->flat, self->layout, channel, self->beam);
+    for (size_t p = 0; p < pixels; p++)
+        self->beam[p] -= self->dark[p];
+    return status;
+}
+
+void hbip_ray_source_close(hbip_ray_source *self)
+{
+    free(self->dark);
+    free(self->beam);
+}
