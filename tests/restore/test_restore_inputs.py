@@ -57,6 +57,29 @@ def test_a_zeroed_half_stays_dark_and_leaves_the_other_alone(deconvolve, clean):
     assert distance(result[:, :45], clean[:, :45]) < 0.1
 
 
+@pytest.mark.parametrize("width", [1, 12, 60])
+def test_padding_below_the_baseline_is_missing_and_stays(deconvolve, width):
+    padding = np.broadcast_to(np.arange(IMAGE.shape[1]) < width, IMAGE.shape)
+    padded = deconvolve(np.where(padding, 0.0, IMAGE + 400))
+    missing = deconvolve(np.where(padding, np.nan, IMAGE + 400)).image
+    assert "padding" in padded.stderr
+    assert np.array_equal(padded.image, np.where(padding, 0, missing))
+
+
+def test_a_masked_hole_is_filled_though_it_has_the_value_of_padding(restore):
+    data, hole = IMAGE + 400, np.zeros(IMAGE.shape, np.uint8)
+    hole[40:44, 50:54] = 1
+    data[:10] = data[hole == 1] = 0
+    result = restore("inpaint", data, mask=hole).image
+    assert not result[:10].any()
+    assert result[hole == 1].min() > 400
+
+
+@pytest.mark.parametrize("brightness", [0.01, 1, 100])
+def test_darkness_is_not_padding(deconvolve, brightness):
+    assert "padding" not in deconvolve(counts(brightness * (blobs() - 10))).stderr
+
+
 def test_nan_and_infinity_are_missing(deconvolve, clean):
     holed = IMAGE.astype(np.float32)
     holed[50, 60], holed[80, 7], holed[0, 0] = np.nan, np.inf, -np.inf

@@ -176,18 +176,34 @@ static hbip_status solve(channel *c, size_t frame, hbip_volume volume,
     return hbip_progress(job->context, c->stage, 1);
 }
 
+static double without_offset(const channel *c, double level)
+{
+    const double offset = c->job->settings->camera.offset;
+    return isnan(offset) ? level : fmax(level - offset, 0);
+}
+
 /* A constant volume is its own restoration, and one without data has none. */
 static void pass_constant(const channel *c, size_t frame, hbip_summary summary)
 {
     const hbip_restore_job *job = c->job;
-    const double offset = job->settings->camera.offset;
-    const double level = isnan(offset) ? summary.mean : fmax(summary.mean - offset, 0);
+    const double level = without_offset(c, summary.mean);
     float *output = hbip_image_volume(job->output, frame, c->index);
     for (size_t i = 0; i < hbip_voxels(hbip_volume_shape(&job->output->geometry)); i++)
         output[i] = summary.count ? (float)level : NAN;
     if (summary.count == 0)
         hbip_notice(job->context, "channel %zu has no data at time point %zu, and stays NaN there",
                     c->index + 1, frame + 1);
+}
+
+/* Padding is solved for as missing, but nobody asked to have it filled. */
+static void keep_padding(const channel *c, size_t frame, const hbip_observation *seen)
+{
+    const hbip_restore_job *job = c->job;
+    hbip_restore_padding(seen, hbip_volume_of(job->input, frame, c->index),
+                         (float)without_offset(c, seen->padding),
+                         hbip_image_volume(job->output, frame, c->index));
+    hbip_notice(job->context, "regions of the value %g were taken as padding, and left as they are",
+                seen->padding);
 }
 
 static hbip_status restore_frame(channel *c, size_t frame)
@@ -204,6 +220,8 @@ static hbip_status restore_frame(channel *c, size_t frame)
         status = make_plan(c, seen.volume, &restoration);
     if (status == HBIP_OK && summary.deviation > 0)
         status = solve(c, frame, seen.volume, &restoration);
+    if (status == HBIP_OK && !isnan(seen.padding))
+        keep_padding(c, frame, &seen);
     hbip_restoration_release(&restoration);
     free(seen.copy);
     return status;

@@ -1,6 +1,7 @@
 #include "observation.h"
 
 #include "memory.h"
+#include "padding.h"
 
 const hbip_parameter hbip_input_parameters[] = {
     {"mask", HBIP_IMAGE, offsetof(hbip_input_settings, mask),
@@ -40,8 +41,8 @@ hbip_status hbip_input_geometry(const hbip_input_settings *settings, hbip_geomet
                      g->depth, g->channels, g->frames);
 }
 
-hbip_status hbip_observe(const hbip_image *input, const hbip_image *mask, size_t frame,
-                         size_t channel, hbip_observation *observation, hbip_error *error)
+static hbip_status apply_mask(const hbip_image *input, const hbip_image *mask, size_t frame,
+                              size_t channel, hbip_observation *observation, hbip_error *error)
 {
     const hbip_volume whole = hbip_volume_of(input, frame, channel);
     *observation = (hbip_observation){.volume = whole};
@@ -56,6 +57,36 @@ hbip_status hbip_observe(const hbip_image *input, const hbip_image *mask, size_t
     for (size_t first = 0; first < count; first += period)
         for (size_t i = 0; i < period; i++)
             copy[first + i] = hidden.values[i] == 0 ? whole.values[first + i] : NAN;
-    *observation = (hbip_observation){{copy, whole.shape}, copy};
+    *observation = (hbip_observation){.volume = {copy, whole.shape}, .copy = copy};
     return HBIP_OK;
+}
+
+hbip_status hbip_observe(const hbip_image *input, const hbip_image *mask, size_t frame,
+                         size_t channel, hbip_observation *observation, hbip_error *error)
+{
+    const hbip_status status = apply_mask(input, mask, frame, channel, observation, error);
+    if (status != HBIP_OK)
+        return status;
+    const hbip_volume seen = observation->volume;
+    observation->padding = hbip_padding_level(seen.values, seen.shape);
+    if (isnan(observation->padding))
+        return HBIP_OK;
+    const size_t count = hbip_voxels(seen.shape);
+    if (!observation->copy)
+        observation->copy = hbip_allocate(count, sizeof *observation->copy);
+    if (!observation->copy)
+        return hbip_out_of_memory(error);
+    /* Missing, yet distinct from what is masked, which is to be filled. */
+    for (size_t i = 0; i < count; i++)
+        observation->copy[i] = seen.values[i] == observation->padding ? INFINITY : seen.values[i];
+    observation->volume.values = observation->copy;
+    return HBIP_OK;
+}
+
+void hbip_restore_padding(const hbip_observation *observation, hbip_volume input, float level,
+                          float *output)
+{
+    for (size_t i = 0; i < hbip_voxels(input.shape); i++)
+        if (input.values[i] == observation->padding && isinf(observation->volume.values[i]))
+            output[i] = level;
 }

@@ -1,4 +1,4 @@
-/* The time points of one channel, with masked pixels made missing. */
+/* The time points of one channel, with masked pixels and padding made missing. */
 #ifndef HBIP_OBSERVATION_H
 #define HBIP_OBSERVATION_H
 
@@ -18,10 +18,15 @@ hbip_status hbip_input_geometry(const hbip_input_settings *settings, hbip_geomet
 
 typedef struct {
     hbip_volume volume;
-    float *copy; /* Owns the volume's values where a mask applies. Free it. */
+    float *copy;   /* Owns the volume's values where they differ from the input. Free it. */
+    float padding; /* The value of the pixels that are padding, or NaN. */
 } hbip_observation;
 
 hbip_status hbip_observe(const hbip_image *input, const hbip_image *mask, size_t frame,
                          size_t channel, hbip_observation *observation, hbip_error *error);
+
+/* Writes `level` to the pixels of `output` that are padding in `input`. */
+void hbip_restore_padding(const hbip_observation *observation, hbip_volume input, float level,
+                          float *output);
 
 #endif
