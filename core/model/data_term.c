@@ -45,10 +45,12 @@ HBIP_INLINE real gaussian(block_data d, bool weighted, size_t count, real *m)
 HBIP_INLINE real poisson_gaussian(block_data d, bool weighted, size_t count, real *m)
 {
     const real inverse_shift = 1 / d.shift;
+    /* Noise never takes a pixel this far below the offset: it is dead. */
+    const real dead = (real)(-10 * sqrt(d.shift));
     real sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < count; i++) {
-        const real weight = weight_at(d, weighted, i);
+        const real weight = datum_at(d, i) < dead ? 0 : weight_at(d, weighted, i);
         const real y = datum_at(d, i) + d.shift;
         const real counts = positive_part(y);
         const real deficit = (counts - y) * inverse_shift;

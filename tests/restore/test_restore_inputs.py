@@ -80,6 +80,11 @@ def test_darkness_is_not_padding(deconvolve, brightness):
     assert "padding" not in deconvolve(counts(brightness * (blobs() - 10))).stderr
 
 
+def test_dead_pixels_below_the_baseline_do_no_harm(deconvolve, clean):
+    dead = np.random.default_rng(1).random(IMAGE.shape) < 0.002
+    assert distance(deconvolve(np.where(dead, 0.0, IMAGE + 100)).image - 100, clean) < 0.1
+
+
 def test_nan_and_infinity_are_missing(deconvolve, clean):
     holed = IMAGE.astype(np.float32)
     holed[50, 60], holed[80, 7], holed[0, 0] = np.nan, np.inf, -np.inf
