@@ -50,8 +50,9 @@ HBIP_INLINE real poisson_gaussian(block_data d, bool weighted, size_t count, rea
     real sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < count; i++) {
-        const real weight = datum_at(d, i) < dead ? 0 : weight_at(d, weighted, i);
-        const real y = datum_at(d, i) + d.shift;
+        const real datum = datum_at(d, i);
+        const real weight = weight_at(d, weighted, i) * (datum < dead ? (real)0 : (real)1);
+        const real y = datum + d.shift;
         const real counts = positive_part(y);
         const real deficit = (counts - y) * inverse_shift;
         const real mean = positive_part(m[i]) + d.shift;

@@ -48,6 +48,10 @@ hbip_status hbip_noise_resolve(hbip_camera *camera, hbip_volume brightest, hbip_
         return status;
 
     const hbip_summary summary = hbip_summarise(brightest);
+    if (camera->offset > summary.mean + summary.deviation)
+        return hbip_fail(error, HBIP_INVALID,
+                         "the offset %g is above nearly all of the image, whose mean is %g",
+                         camera->offset, summary.mean);
     const double signal = fmax(summary.mean - camera->offset, 0) + summary.deviation;
     const double read_variance = camera->read_noise * camera->read_noise;
     if (camera->gain * signal < negligible_shot_noise * read_variance)
