@@ -19,3 +19,6 @@ target_sources(hbip_operators PRIVATE radon/back_projection.c radon/coverage.c r
                                       radon/footprint.c radon/parallel_beam.c radon/projector.c
                                       radon/radon.c radon/shear.c radon/transpose.c)
 target_include_directories(hbip_operators PUBLIC radon)
+
+target_sources(hbip_operators PRIVATE stack/stack.c)
+target_include_directories(hbip_operators PUBLIC stack)

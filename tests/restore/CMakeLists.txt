@@ -1,3 +1,3 @@
-foreach(name IN ITEMS restore_quality restore_options restore_inputs)
+foreach(name IN ITEMS restore_quality restore_options restore_inputs restore_solvers)
   hbip_python_test(${name})
 endforeach()

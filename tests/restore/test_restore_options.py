@@ -91,7 +91,7 @@ def test_the_voxel_size_is_kept(restore, tmp_path):
         ("deconv", {"na": 1.4, "wavelength": 520, "pixel_size": 80}, "micrometres"),
         ("denoise", {"psf": PSF}, "psf"),
         ("denoise", {"offset": 1e5}, "above nearly all"),
-        ("denoise", {"eta": 0}, "eta"),
+        ("denoise", {"eta": 0, "solver": "lbfgs"}, "eta"),
         ("denoise", {"lam": -1}, "lambda"),
         ("denoise", {"frame": "curvelet"}, "wavelet"),
         ("inpaint", {}, "mask"),

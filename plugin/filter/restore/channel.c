@@ -2,42 +2,23 @@
 
 #include "self_tuning.h"
 #include "start.h"
+#include "theta.h"
 
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const solvers[] = {"lbfgs", NULL};
-
-const hbip_parameter hbip_solver_parameters[] = {
-    {"solver", HBIP_CHOICE, offsetof(hbip_solver_settings, solver), .default_text = "auto",
-     .choices = solvers, .help = "The method. Auto takes the fastest for the problem."},
-    {"iterations", HBIP_INTEGER, offsetof(hbip_solver_settings, iterations), .default_text = "500",
-     .minimum = 1, .maximum = 1e6,
-     .help = "A cap on the iterations of the final solve, which stops by itself when it has "
-             "converged."},
-    {"tolerance", HBIP_NUMBER, offsetof(hbip_solver_settings, tolerance), .default_text = "0.15",
-     .minimum = 0, .maximum = 1,
-     .help = "The solve has converged when the objective can fall by no more than this fraction of "
-             "the prior's term, or of 0.01 nats a pixel if that is less."},
-    {0}};
-
-typedef struct {
-    const hbip_restore_job *job;
-    size_t index;
-    hbip_restore_settings used;
-    hbip_plan plan;
-    size_t brightest, dimmest, missing;
-    char stage[96];
-} channel;
+/* Tuning and the start use L-BFGS. Where eta is too small for it, this fraction of the noise
+   stands in. */
+static const double stand_in_eta = 0.02;
 
 static bool report_progress(void *context, double fraction)
 {
-    const channel *c = context;
+    const hbip_channel *c = context;
     return hbip_progress(c->job->context, c->stage, fraction) == HBIP_OK;
 }
 
-static hbip_monitor begin_stage(channel *c, const char *verb, size_t frame)
+static hbip_monitor begin_stage(hbip_channel *c, const char *verb, size_t frame)
 {
     const hbip_geometry *g = &c->job->input->geometry;
     int length = snprintf(c->stage, sizeof c->stage, "%s", verb);
@@ -50,20 +31,20 @@ static hbip_monitor begin_stage(channel *c, const char *verb, size_t frame)
     return (hbip_monitor){report_progress, c};
 }
 
-static hbip_status observe(const channel *c, size_t frame, hbip_observation *observation)
+hbip_status hbip_channel_observe(const hbip_channel *c, size_t frame, hbip_observation *observation)
 {
     return hbip_observe(c->job->input, c->used.input.mask, frame, c->index, observation,
                         c->job->error);
 }
 
 /* Finds the time points to plan from, and counts what is missing. */
-static hbip_status survey(channel *c)
+static hbip_status survey(hbip_channel *c)
 {
     double most = -1;
     double least = INFINITY;
     for (size_t frame = 0; frame < c->job->input->geometry.frames; frame++) {
         hbip_observation seen;
-        const hbip_status status = observe(c, frame, &seen);
+        const hbip_status status = hbip_channel_observe(c, frame, &seen);
         if (status != HBIP_OK)
             return status;
         const hbip_summary summary = hbip_summarise(seen.volume);
@@ -85,7 +66,7 @@ static hbip_status survey(channel *c)
     return HBIP_OK;
 }
 
-static hbip_prior_evidence evidence_of(const channel *c, hbip_volume volume)
+static hbip_prior_evidence evidence_of(const hbip_channel *c, hbip_volume volume)
 {
     const hbip_data_term *data = &c->plan.data;
     const hbip_geometry *g = &c->job->output->geometry;
@@ -103,11 +84,12 @@ static hbip_prior_evidence evidence_of(const channel *c, hbip_volume volume)
     return evidence;
 }
 
-static hbip_status make_plan(channel *c, hbip_volume brightest, hbip_restoration *warm)
+hbip_status hbip_channel_plan(hbip_channel *c, hbip_volume brightest, hbip_restoration *warm)
 {
     const hbip_restore_job *job = c->job;
     hbip_observation dimmest = {.volume = brightest};
-    hbip_status status = c->dimmest == c->brightest ? HBIP_OK : observe(c, c->dimmest, &dimmest);
+    hbip_status status =
+        c->dimmest == c->brightest ? HBIP_OK : hbip_channel_observe(c, c->dimmest, &dimmest);
     if (status == HBIP_OK)
         status = hbip_noise_resolve(&c->used.camera, brightest, dimmest.volume, job->error);
     free(dimmest.copy);
@@ -120,21 +102,37 @@ static hbip_status make_plan(channel *c, hbip_volume brightest, hbip_restoration
     c->plan.data = hbip_noise_likelihood(&c->used.camera);
     const hbip_prior_evidence evidence = evidence_of(c, brightest);
     hbip_prior_resolve(&c->plan.prior, &evidence);
+    if (c->used.solver.solver == HBIP_NEWTON)
+        c->plan.prior.eta = fmax(c->plan.prior.eta, stand_in_eta * evidence.noise);
     const hbip_tuning_request request = {
         isnan(c->used.prior.lambda), isnan(c->used.prior.eta) && c->plan.prior.lambda > 0,
         hbip_noise_reach(&c->used.camera), begin_stage(c, "tuning", c->brightest)};
     if (request.choose_lambda || request.choose_eta)
         status = hbip_tune_plan(&c->plan, &request, brightest, warm, job->error);
+    c->used.prior = c->plan.prior;
+    c->used.prior.groups = job->settings->prior.groups;
+    if (!isnan(job->settings->prior.eta))
+        c->used.prior.eta = job->settings->prior.eta;
     /* Equal time points must give equal results, so none gets a head start. */
     if (job->input->geometry.frames > 1)
         hbip_restoration_release(warm);
     return status;
 }
 
-/* What the output keeps of the offset. */
-static double baseline_of(const channel *c)
+hbip_status hbip_channel_start(hbip_channel *c, size_t frame, hbip_volume volume,
+                               hbip_restoration *restoration)
 {
-    return isnan(c->job->settings->camera.offset) ? c->plan.data.offset : 0;
+    const hbip_status status =
+        hbip_restoration_create(restoration, &c->plan, volume, c->job->error);
+    if (status != HBIP_OK)
+        return status;
+    return hbip_start(restoration, &c->plan, begin_stage(c, "starting", frame), c->job->error);
+}
+
+hbip_control hbip_channel_control(hbip_channel *c, size_t frame)
+{
+    return (hbip_control){(size_t)c->used.solver.iterations, c->used.solver.tolerance,
+                          begin_stage(c, "solving", frame)};
 }
 
 void hbip_record_outcome(hbip_context *context, size_t index, size_t frame,
@@ -149,41 +147,53 @@ void hbip_record_outcome(hbip_context *context, size_t index, size_t frame,
                                                     hbip_total(outcome->value), seconds});
 }
 
+void hbip_channel_deliver(const hbip_channel *c, size_t frame, hbip_restoration *restoration,
+                          const hbip_outcome *outcome, double began)
+{
+    const hbip_restore_job *job = c->job;
+    /* What the output keeps of the offset. */
+    const double baseline = isnan(job->settings->camera.offset) ? c->plan.data.offset : 0;
+    hbip_restoration_finish(restoration, baseline, hbip_image_volume(job->output, frame, c->index));
+    hbip_record_outcome(job->context, c->index, frame, outcome, omp_get_wtime() - began);
+}
+
 /* `restoration` is empty, or ready for this volume. */
-static hbip_status solve(channel *c, size_t frame, hbip_volume volume,
+static hbip_status solve(hbip_channel *c, size_t frame, hbip_volume volume,
                          hbip_restoration *restoration)
 {
     const hbip_restore_job *job = c->job;
+    hbip_problem *problem = &restoration->problem;
     const double began = omp_get_wtime();
-    hbip_status status = HBIP_OK;
-    if (!restoration->solver) {
-        status = hbip_restoration_create(restoration, &c->plan, volume, job->error);
-        if (status == HBIP_OK)
-            status =
-                hbip_start(restoration, &c->plan, begin_stage(c, "starting", frame), job->error);
+    hbip_status status =
+        restoration->solver ? HBIP_OK : hbip_channel_start(c, frame, volume, restoration);
+    if (status == HBIP_OK && c->used.solver.solver != HBIP_LBFGS) {
+        hbip_restoration_drop_solver(restoration);
+        problem->penalty.eta = c->used.prior.eta;
+        status = hbip_method_create(&c->used.solver, problem, &restoration->solver, job->error);
     }
-    const hbip_control control = {(size_t)c->used.solver.iterations, c->used.solver.tolerance,
-                                  begin_stage(c, "solving", frame)};
+    const hbip_control control = hbip_channel_control(c, frame);
     hbip_outcome outcome = {0};
     if (status == HBIP_OK)
         status = hbip_solver_complete(restoration->solver, &control, restoration->u, &outcome,
                                       job->error);
+    hbip_restoration_drop_solver(restoration);
+    if (status == HBIP_OK && c->used.theta)
+        status = hbip_theta_store(
+            &(hbip_theta_target){c->used.theta, job->output->geometry, frame, c->index}, problem,
+            restoration->u, &restoration->window, job->error);
     if (status != HBIP_OK)
         return status;
-    hbip_restoration_finish(restoration, baseline_of(c),
-                            hbip_image_volume(job->output, frame, c->index));
-    hbip_record_outcome(job->context, c->index, frame, &outcome, omp_get_wtime() - began);
+    hbip_channel_deliver(c, frame, restoration, &outcome, began);
     return hbip_progress(job->context, c->stage, 1);
 }
 
-static double without_offset(const channel *c, double level)
+static double without_offset(const hbip_channel *c, double level)
 {
     const double offset = c->job->settings->camera.offset;
     return isnan(offset) ? level : fmax(level - offset, 0);
 }
 
-/* A constant volume is its own restoration, and one without data has none. */
-static void pass_constant(const channel *c, size_t frame, hbip_summary summary)
+void hbip_channel_pass_constant(const hbip_channel *c, size_t frame, hbip_summary summary)
 {
     const hbip_restore_job *job = c->job;
     const double level = without_offset(c, summary.mean);
@@ -195,10 +205,11 @@ static void pass_constant(const channel *c, size_t frame, hbip_summary summary)
                     c->index + 1, frame + 1);
 }
 
-/* Padding is solved for as missing, but nobody asked to have it filled. */
-static void keep_padding(const channel *c, size_t frame, const hbip_observation *seen)
+void hbip_channel_keep_padding(const hbip_channel *c, size_t frame, const hbip_observation *seen)
 {
     const hbip_restore_job *job = c->job;
+    if (isnan(seen->padding))
+        return;
     hbip_restore_padding(seen, hbip_volume_of(job->input, frame, c->index),
                          (float)without_offset(c, seen->padding),
                          hbip_image_volume(job->output, frame, c->index));
@@ -206,33 +217,31 @@ static void keep_padding(const channel *c, size_t frame, const hbip_observation 
                 seen->padding);
 }
 
-static hbip_status restore_frame(channel *c, size_t frame)
+static hbip_status restore_frame(hbip_channel *c, size_t frame)
 {
     hbip_observation seen;
-    hbip_status status = observe(c, frame, &seen);
+    hbip_status status = hbip_channel_observe(c, frame, &seen);
     if (status != HBIP_OK)
         return status;
     const hbip_summary summary = hbip_summarise(seen.volume);
     hbip_restoration restoration = {0};
     if (summary.deviation == 0)
-        pass_constant(c, frame, summary);
+        hbip_channel_pass_constant(c, frame, summary);
     else if (frame == c->brightest)
-        status = make_plan(c, seen.volume, &restoration);
+        status = hbip_channel_plan(c, seen.volume, &restoration);
     if (status == HBIP_OK && summary.deviation > 0)
         status = solve(c, frame, seen.volume, &restoration);
-    if (status == HBIP_OK && !isnan(seen.padding))
-        keep_padding(c, frame, &seen);
+    if (status == HBIP_OK)
+        hbip_channel_keep_padding(c, frame, &seen);
     hbip_restoration_release(&restoration);
     free(seen.copy);
     return status;
 }
 
-static void record(channel *c)
+static void record(hbip_channel *c)
 {
     hbip_context *context = c->job->context;
     const hbip_geometry *g = &c->job->output->geometry;
-    c->used.prior = c->plan.prior;
-    c->used.solver.solver = 0;
     c->used.input.pixel_size = g->pixel_width > 0 ? g->pixel_width : NAN;
     c->used.input.z_step = g->z_step > 0 ? g->z_step : NAN;
     hbip_record_settings(context, c->index, &c->used);
@@ -242,16 +251,30 @@ static void record(channel *c)
     hbip_record_number(context, c->index, "missing-pixels", (double)c->missing);
 }
 
+hbip_status hbip_channel_open(hbip_channel *c, const hbip_restore_job *job, size_t index)
+{
+    *c = (hbip_channel){.job = job, .index = index, .used = *job->settings};
+    const hbip_status status = hbip_method_resolve(&c->used.solver, &c->used.prior, job->error);
+    c->plan.prior = c->used.prior;
+    if (c->plan.prior.groups == HBIP_GROUP_CHANNELS)
+        c->plan.prior.groups = HBIP_GROUP_SITES;
+    return status == HBIP_OK ? survey(c) : status;
+}
+
+void hbip_channel_close(hbip_channel *c, hbip_status status)
+{
+    if (status == HBIP_OK)
+        record(c);
+    hbip_psf_free(&c->plan.psf);
+}
+
 hbip_status hbip_restore_channel(const hbip_restore_job *job, size_t index)
 {
-    channel c = {
-        .job = job, .index = index, .used = *job->settings, .plan.prior = job->settings->prior};
-    hbip_status status = survey(&c);
+    hbip_channel c;
+    hbip_status status = hbip_channel_open(&c, job, index);
     const size_t frames = job->input->geometry.frames;
     for (size_t i = 0; i < frames && status == HBIP_OK; i++)
         status = restore_frame(&c, (c.brightest + i) % frames);
-    if (status == HBIP_OK)
-        record(&c);
-    hbip_psf_free(&c.plan.psf);
+    hbip_channel_close(&c, status);
     return status;
 }

@@ -3,17 +3,10 @@
 #define HBIP_CHANNEL_H
 
 #include "blur.h"
+#include "method.h"
 #include "noise.h"
 #include "observation.h"
-#include "prior.h"
-#include "solver.h"
-
-typedef struct {
-    int solver, iterations;
-    double tolerance;
-} hbip_solver_settings;
-
-extern const hbip_parameter hbip_solver_parameters[];
+#include "restoration.h"
 
 /* Reports a finished solve of channel `index`, with a notice if it did not converge. */
 void hbip_record_outcome(hbip_context *context, size_t index, size_t frame,
@@ -25,6 +18,7 @@ typedef struct {
     hbip_camera camera;
     hbip_prior_settings prior;
     hbip_solver_settings solver;
+    hbip_image *theta;
 } hbip_restore_settings;
 
 typedef struct {
@@ -37,5 +31,46 @@ typedef struct {
 } hbip_restore_job;
 
 hbip_status hbip_restore_channel(const hbip_restore_job *job, size_t index);
+
+/* Its steps, for restoring channels together
+   ------------------------------------------ */
+
+typedef struct {
+    const hbip_restore_job *job;
+    size_t index;
+    hbip_restore_settings used;
+    hbip_plan plan; /* For L-BFGS. The final solve takes its eta from `used`. */
+    size_t brightest, dimmest, missing;
+    char stage[96];
+} hbip_channel;
+
+/* On failure too, close it. Closing with HBIP_OK reports the values used. */
+hbip_status hbip_channel_open(hbip_channel *c, const hbip_restore_job *job, size_t index);
+void hbip_channel_close(hbip_channel *c, hbip_status status);
+
+hbip_status hbip_channel_observe(const hbip_channel *c, size_t frame,
+                                 hbip_observation *observation);
+
+/* From the brightest time point, which must not be constant. `warm` is empty, and may be left ready
+   for that volume; release it in any case. */
+hbip_status hbip_channel_plan(hbip_channel *c, hbip_volume brightest, hbip_restoration *warm);
+
+/* Creates the restoration, with a first estimate. On failure too, release it. */
+hbip_status hbip_channel_start(hbip_channel *c, size_t frame, hbip_volume volume,
+                               hbip_restoration *restoration);
+
+/* For the final solve. It begins that stage. */
+hbip_control hbip_channel_control(hbip_channel *c, size_t frame);
+
+/* Finishes the restoration into the output, and reports a solve that began at that wall time. */
+void hbip_channel_deliver(const hbip_channel *c, size_t frame, hbip_restoration *restoration,
+                          const hbip_outcome *outcome, double began);
+
+/* A constant volume is its own restoration, and one without data has none. */
+void hbip_channel_pass_constant(const hbip_channel *c, size_t frame, hbip_summary summary);
+
+/* Puts back any padding, once the output is written. It is solved for as missing, but nobody asked
+   to have it filled. */
+void hbip_channel_keep_padding(const hbip_channel *c, size_t frame, const hbip_observation *seen);
 
 #endif

@@ -1,5 +1,6 @@
 /* Deconvolution, denoising and inpainting differ only in their operator. */
-#include "channel.h"
+#include "joint.h"
+#include "theta.h"
 
 #define SECTION(heading, rows, field)                         \
     {                                                         \
@@ -10,7 +11,9 @@ static const hbip_section sections[] = {SECTION("Blur", hbip_blur_parameters, bl
                                         SECTION("Input", hbip_input_parameters, input),
                                         SECTION("Camera", hbip_camera_parameters, camera),
                                         SECTION("Prior", hbip_prior_parameters, prior),
+                                        SECTION("Solver", hbip_method_parameters, solver),
                                         SECTION("Solver", hbip_solver_parameters, solver),
+                                        SECTION("Further output", hbip_theta_parameters, theta),
                                         {0}};
 
 /* Iterations without transforms are cheap, and more of them are needed. */
@@ -41,9 +44,14 @@ static hbip_status restore(const hbip_restore_job *job)
     const size_t invalid = count_invalid(job->input);
     if (invalid)
         hbip_notice(job->context, "pixels that are NaN or infinite count as missing: %zu", invalid);
-    hbip_status status = HBIP_OK;
-    for (size_t c = 0; c < job->input->geometry.channels && status == HBIP_OK; c++)
+    const size_t channels = job->input->geometry.channels;
+    const bool joint = job->settings->prior.groups == HBIP_GROUP_CHANNELS && channels > 1;
+    hbip_status status = joint ? hbip_restore_jointly(job) : HBIP_OK;
+    for (size_t c = 0; !joint && c < channels && status == HBIP_OK; c++)
         status = hbip_restore_channel(job, c);
+    hbip_image *theta = job->settings->theta;
+    if (status == HBIP_OK && theta && !theta->pixels)
+        status = hbip_theta_create(theta, &job->output->geometry, job->error);
     return status;
 }
 

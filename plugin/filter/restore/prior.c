@@ -8,8 +8,10 @@
 static const char *const frames[] = {
     [HBIP_FRAMELET] = "wavelet", [HBIP_HAAR] = "haar",        [HBIP_GRADIENT] = "tv",
     [HBIP_HESSIAN] = "hessian",  [HBIP_SAMPLES] = "identity", NULL};
-static const char *const groupings[] = {
-    [HBIP_GROUP_SITES] = "voxel", [HBIP_GROUP_NONE] = "none", NULL};
+static const char *const groupings[] = {[HBIP_GROUP_SITES] = "voxel",
+                                        [HBIP_GROUP_NONE] = "none",
+                                        [HBIP_GROUP_CHANNELS] = "channels",
+                                        NULL};
 static const char *const domains[] = {
     [HBIP_ON_AMPLITUDE] = "amplitude", [HBIP_ON_INTENSITY] = "intensity", NULL};
 
@@ -20,16 +22,18 @@ const hbip_parameter hbip_prior_parameters[] = {
     {"lambda", HBIP_NUMBER, offsetof(hbip_prior_settings, lambda), .default_text = "auto",
      .minimum = 0, .maximum = 1e9,
      .help = "The strength of the prior. More gives a smoother image."},
-    {"eta", HBIP_NUMBER, offsetof(hbip_prior_settings, eta), .default_text = "auto",
-     .minimum = 1e-6, .maximum = 1e9,
+    {"eta", HBIP_NUMBER, offsetof(hbip_prior_settings, eta), .default_text = "auto", .minimum = 0,
+     .maximum = 1e9,
      .help = "The size of coefficient below which the prior is Gaussian. Less gives sharper edges "
-             "and flatter regions, and takes more iterations."},
+             "and flatter regions, and takes more iterations. 0 gives the l1 norm, and needs the "
+             "solver newton."},
     {"levels", HBIP_INTEGER, offsetof(hbip_prior_settings, levels), .default_text = "1",
      .minimum = 1, .maximum = HBIP_MAX_LEVELS,
      .help = "The scales of the wavelet and Haar frames."},
     {"groups", HBIP_CHOICE, offsetof(hbip_prior_settings, groups), .default_text = "voxel",
      .choices = groupings,
-     .help = "Whether the bands at a voxel share one variance, or each coefficient has its own."},
+     .help = "Whether the bands at a voxel share one variance, each coefficient has its own, or "
+             "the bands of all channels at a voxel share one."},
     {"prior-on", HBIP_CHOICE, offsetof(hbip_prior_settings, prior_on), .default_text = "auto",
      .choices = domains,
      .help = "Whether the frame analyses the square root of the image, or the image itself, which "
@@ -96,6 +100,11 @@ void hbip_prior_resolve(hbip_prior_settings *settings, const hbip_prior_evidence
 hbip_status hbip_prior_create(const hbip_prior_settings *settings, hbip_problem *problem,
                               hbip_error *error)
 {
+    if (settings->eta < HBIP_LEAST_SMOOTH_ETA)
+        return hbip_fail(error, HBIP_INVALID, "this operation needs an eta of at least %g",
+                         HBIP_LEAST_SMOOTH_ETA);
+    if (settings->groups == HBIP_GROUP_CHANNELS)
+        return hbip_fail(error, HBIP_INVALID, "this operation cannot form groups of channels");
     const hbip_frame_kind kind = (hbip_frame_kind)settings->frame;
     const hbip_status status =
         hbip_frame_create(kind, problem->model->grid, settings->levels, &problem->frame, error);

@@ -6,6 +6,11 @@
 #include "problem.h"
 
 enum { HBIP_ON_AMPLITUDE, HBIP_ON_INTENSITY };
+/* The choice of groups that follows those of hbip_grouping. */
+enum { HBIP_GROUP_CHANNELS = HBIP_GROUP_NONE + 1 };
+
+/* Below it, single precision takes the penalty for one with a kink. */
+#define HBIP_LEAST_SMOOTH_ETA 1e-6
 
 typedef struct {
     int frame, levels, groups, prior_on;
@@ -26,8 +31,8 @@ typedef struct {
 /* Fills in what is auto; for lambda and eta with first guesses. */
 void hbip_prior_resolve(hbip_prior_settings *settings, const hbip_prior_evidence *evidence);
 
-/* Sets the problem's frame, penalty and unknown, for its model's grid. On failure too, release it.
- */
+/* Sets the problem's frame, penalty and unknown, for its model's grid. The penalty is smooth and of
+ * one channel: it refuses others. On failure too, release it. */
 hbip_status hbip_prior_create(const hbip_prior_settings *settings, hbip_problem *problem,
                               hbip_error *error);
 void hbip_prior_release(hbip_problem *problem);

@@ -61,13 +61,18 @@ hbip_status hbip_restoration_create(hbip_restoration *self, const hbip_plan *pla
     return self->u ? HBIP_OK : hbip_out_of_memory(error);
 }
 
-static void release_problem(hbip_restoration *self)
+void hbip_restoration_drop_solver(hbip_restoration *self)
 {
     hbip_solver_destroy(self->solver);
+    self->solver = NULL;
+}
+
+static void release_problem(hbip_restoration *self)
+{
+    hbip_restoration_drop_solver(self);
     hbip_prior_release(&self->problem);
     hbip_operator_destroy(self->problem.model);
     free(self->far_light);
-    self->solver = NULL;
     self->far_light = NULL;
     self->problem = (hbip_problem){0};
 }

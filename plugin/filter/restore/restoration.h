@@ -23,6 +23,9 @@ bool hbip_has_wide_blur(const hbip_plan *plan);
 hbip_status hbip_restoration_create(hbip_restoration *self, const hbip_plan *plan,
                                     hbip_volume volume, hbip_error *error);
 
+/* Frees the solver, which holds most of the memory. */
+void hbip_restoration_drop_solver(hbip_restoration *self);
+
 /* Frees all but `u` and stores the field of view, in the image's units and on `baseline`. */
 void hbip_restoration_finish(hbip_restoration *self, double baseline, float *output);
 
