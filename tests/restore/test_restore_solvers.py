@@ -106,8 +106,10 @@ def test_a_bright_channel_guides_a_dim_one(restore, tmp_path, solver, photons):
     if not photons:
         data[1] = np.random.default_rng(4).normal(truth[1], 3)
     source = save(tmp_path / "c.tif", data, "CYX")
-    apart = restore("denoise", source, frame="tv", solver=solver).image
-    together = restore("denoise", source, frame="tv", solver=solver, groups="channels").image
+    camera = {"offset": 0, "gain": 1, "read_noise": 0.5} if photons else {}
+    options = {"frame": "tv", "solver": solver, **camera}
+    apart = restore("denoise", source, **options).image
+    together = restore("denoise", source, groups="channels", **options).image
     assert gain_db(together[1], apart[1], truth[1]) > 1
 
 

@@ -12,7 +12,7 @@ static const hbip_section sections[] = {SECTION("Blur", hbip_blur_parameters, bl
                                         SECTION("Camera", hbip_camera_parameters, camera),
                                         SECTION("Prior", hbip_prior_parameters, prior),
                                         SECTION("Solver", hbip_method_parameters, solver),
-                                        SECTION("Solver", hbip_solver_parameters, solver),
+                                        SECTION("Solver", hbip_solver_parameters + 1, solver),
                                         SECTION("Further output", hbip_theta_parameters, theta),
                                         {0}};
 

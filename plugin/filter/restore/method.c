@@ -5,6 +5,7 @@
 
 static const char *const solvers[] = {
     [HBIP_LBFGS] = "lbfgs", [HBIP_IAS] = "ias", [HBIP_NEWTON] = "newton", NULL};
+static const char *const lbfgs_alone[] = {"lbfgs", NULL};
 
 const hbip_parameter hbip_method_parameters[] = {
     {"solver", HBIP_CHOICE, offsetof(hbip_solver_settings, solver), .default_text = "auto",
@@ -15,6 +16,8 @@ const hbip_parameter hbip_method_parameters[] = {
     {0}};
 
 const hbip_parameter hbip_solver_parameters[] = {
+    {"solver", HBIP_CHOICE, offsetof(hbip_solver_settings, solver), .default_text = "auto",
+     .choices = lbfgs_alone, .help = "The method. Auto takes the fastest for the problem."},
     {"iterations", HBIP_INTEGER, offsetof(hbip_solver_settings, iterations), .default_text = "500",
      .minimum = 1, .maximum = 1e6,
      .help = "A cap on the iterations of the final solve, which stops by itself when it has "

@@ -12,8 +12,10 @@ typedef struct {
     double tolerance;
 } hbip_solver_settings;
 
-/* The choice of solver, and when it stops. An operation without the first uses L-BFGS. */
-extern const hbip_parameter hbip_method_parameters[], hbip_solver_parameters[];
+/* The first row offers L-BFGS alone. */
+extern const hbip_parameter hbip_solver_parameters[];
+/* Takes that row's place in an operation that runs every solver. */
+extern const hbip_parameter hbip_method_parameters[];
 
 /* Fills in an auto solver, and what the solver implies for the prior. Refuses a prior that the
    solver cannot take. */
