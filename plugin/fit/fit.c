@@ -200,8 +200,7 @@ static hbip_status conclude(hbip_fit_session *fit, const hbip_regression_options
         return hbip_out_of_memory(fit->error);
     const hbip_status status =
         fit->used.theory ? hbip_fit_assess(fit, options, result->u) : HBIP_OK;
-    if (fit->used.iterations == HBIP_UNSET)
-        fit->used.iterations = (int)solved->iterations;
+    fit->used.iterations = (int)solved->iterations;
     hbip_record_settings(fit->context, 0, &fit->used);
     hbip_record_number(fit->context, 0, "lambda", options->lambda);
     hbip_record_number(fit->context, 0, "eta", options->eta);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static hbip_status parse_table(FILE *file, const char *path, char *first_line, size_t length,
-                               hbip_matrix *matrix, hbip_error *error)
+                               hbip_matrix *matrix, hbip_error *note, hbip_error *error)
 {
     const bool numbered = length && strncmp(first_line, "0,1,2,3", strlen("0,1,2,3")) == 0;
     hbip_table table = {0};
@@ -23,12 +23,15 @@ static hbip_status parse_table(FILE *file, const char *path, char *first_line, s
                          "delete that row or, if it is data, write its 0 as 0.0",
                          path);
     }
+    if (table.doubtful_line)
+        hbip_fail(note, HBIP_OK, "line %zu was left out, as it does not start with a number",
+                  table.doubtful_line);
     *matrix = (hbip_matrix){HBIP_ROW_MAJOR, table.rows, table.columns, .values = table.values};
     return HBIP_OK;
 }
 
 static hbip_status parse(FILE *file, const char *path, char *first_line, size_t length,
-                         hbip_matrix *matrix, hbip_error *error)
+                         hbip_matrix *matrix, hbip_error *note, hbip_error *error)
 {
     const char *banner = length ? strcasestr(first_line, "%MatrixMarket") : NULL;
     if (banner)
@@ -40,10 +43,11 @@ static hbip_status parse(FILE *file, const char *path, char *first_line, size_t 
             error, HBIP_INVALID,
             "%s does not start with %%%%MatrixMarket in plain text; if it is a table, name it .csv",
             path);
-    return parse_table(file, path, first_line, length, matrix, error);
+    return parse_table(file, path, first_line, length, matrix, note, error);
 }
 
-hbip_status hbip_matrix_read(const char *path, hbip_matrix *matrix, hbip_error *error)
+hbip_status hbip_matrix_read(const char *path, hbip_matrix *matrix, hbip_error *note,
+                             hbip_error *error)
 {
     *matrix = (hbip_matrix){0};
     FILE *file = fopen(path, "re");
@@ -52,7 +56,7 @@ hbip_status hbip_matrix_read(const char *path, hbip_matrix *matrix, hbip_error *
     const ssize_t length = file ? getline(&line, &size, file) : -1;
     const hbip_status status =
         length > 0 || (file && feof(file))
-            ? parse(file, path, line, length > 0 ? (size_t)length : 0, matrix, error)
+            ? parse(file, path, line, length > 0 ? (size_t)length : 0, matrix, note, error)
             : hbip_fail(error, HBIP_IO, "cannot read %s: %s", path, strerror(errno));
     free(line);
     if (file)
@@ -72,9 +76,10 @@ static void copy_by_rows(const hbip_matrix *from, double *to)
     }
 }
 
-hbip_status hbip_matrix_read_dense(const char *path, hbip_matrix *matrix, hbip_error *error)
+hbip_status hbip_matrix_read_dense(const char *path, hbip_matrix *matrix, hbip_error *note,
+                                   hbip_error *error)
 {
-    hbip_status status = hbip_matrix_read(path, matrix, error);
+    hbip_status status = hbip_matrix_read(path, matrix, note, error);
     if (status || matrix->layout == HBIP_ROW_MAJOR)
         return status;
     hbip_matrix stored = *matrix;

@@ -20,7 +20,8 @@ typedef struct {
     size_t count, capacity, line;
     char separator;    /* 0 until the first row of numbers. */
     char decimal_mark; /* 0 until a number has one. */
-    bool row_names;
+    bool row_names, headed;
+    size_t empty_line; /* The first below a heading or a number. */
 } reader;
 
 static hbip_status refuse(const reader *r, const char *field, const char *reason)
@@ -125,27 +126,39 @@ static hbip_status append(reader *r, const char *field)
     return parse(r, field, &r->table.values[r->count++]);
 }
 
-/* As R and spreadsheets write one. It would pass for a header or a comment, and shift the rows. */
+/* As R, pandas and spreadsheets write one. It would pass for a header or a comment, and shift the
+ * rows. */
 static bool starts_with_missing_value(const char *line)
 {
     static const char *const marks[] = {"NA",      "N/A",   "#N/A", "#DIV/0!",
                                         "#VALUE!", "#NUM!", "#REF!"};
     const size_t length = strcspn(line, ",;\t");
     for (size_t k = 0; k < sizeof marks / sizeof *marks; k++)
-        if (length == strlen(marks[k]) && strncmp(line, marks[k], length) == 0)
+        if (length == strlen(marks[k]) && strncasecmp(line, marks[k], length) == 0)
             return true;
-    return false;
+    return strcmp(line, "\"\"") == 0;
+}
+
+static void doubt(reader *r, size_t line)
+{
+    if (!r->table.doubtful_line)
+        r->table.doubtful_line = line;
 }
 
 static hbip_status take_line(reader *r, char *line)
 {
     if (starts_with_missing_value(line))
         return refuse(r, line, "has a missing value");
+    if (!*line && !r->empty_line && (r->headed || r->count))
+        r->empty_line = r->line;
     simplify(line);
     if (!line[strspn(line, " \t\"")])
         return HBIP_OK;
     if (!r->separator && !r->row_names && !starts_with_number(line)) {
         r->row_names = strchr(",;", line[strspn(line, " \"")]) != NULL;
+        if (r->headed)
+            doubt(r, r->line);
+        r->headed = true;
         return HBIP_OK;
     }
     if (!r->separator)
@@ -159,6 +172,8 @@ static hbip_status take_line(reader *r, char *line)
         status = append(r, next_field(&rest, r->separator));
     if (r->table.rows++ == 0)
         r->table.columns = r->count;
+    if (r->table.columns == 1)
+        doubt(r, r->empty_line);
     if (status != HBIP_OK || r->count - before == r->table.columns)
         return status;
     return hbip_fail(r->error, HBIP_INVALID,
@@ -233,7 +248,7 @@ hbip_status hbip_table_read_column(const char *path, hbip_table *table, hbip_err
     if (status != HBIP_OK)
         return status;
     const hbip_table found = *table;
-    *table = (hbip_table){found.rows * found.columns, 1, found.values};
+    *table = (hbip_table){found.rows * found.columns, 1, found.values, found.doubtful_line};
     if (found.rows == 1 || found.columns == 1)
         return HBIP_OK;
     hbip_table_release(table);

@@ -92,6 +92,7 @@ def test_the_extension_picks_the_format_and_a_pipe_is_read(tmp_path, name, delim
         ("A.csv", "1,2\n3,nan\n", "A.csv, line 2"),
         ("A.csv", "NA,2\n3,4\n5,6\n", "missing value"),
         ("A.csv", "3\n#N/A\n5\n", "missing value"),
+        ("A.csv", 'a\n3\n""\n5\n', "missing value"),
         ("A.csv", "0,1,2,3\n5,6,7,8\n", "pandas"),
         ("A.csv", "", "no numbers"),
     ],
@@ -117,6 +118,15 @@ def test_bad_files_name_their_cause(tmp_path, name, text, cause):
 def test_inputs_that_do_not_fit(tmp_path, options, words):
     message = refusal(tmp_path, Y, **options, **PLAIN)
     assert all(word in message for word in words), message
+
+
+@pytest.mark.parametrize(
+    ("text", "doubtful"),
+    [("y\nabout 3\n1\n2\n", True), ("1\n\n2\n", True), ("\ny\n# note\n1\n2\n\n", False)],
+)
+def test_a_row_that_may_be_data_is_not_left_out_silently(tmp_path, text, doubtful):
+    (tmp_path / "y.csv").write_text(text)
+    assert ("y.csv: line 2 was left out" in solve(tmp_path, "y.csv", **PLAIN).stderr) == doubtful
 
 
 def test_decimal_commas_do_not_pass_for_a_grid(tmp_path):

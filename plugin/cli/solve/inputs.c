@@ -6,20 +6,33 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* These leave their results alone if there is no path. */
+typedef hbip_status matrix_reader(const char *, hbip_matrix *, hbip_error *, hbip_error *);
 
-static hbip_status read_matrix(const char *path, hbip_matrix *matrix, hbip_error *error)
+static hbip_status read_with(matrix_reader *read, console *screen, const char *path,
+                             hbip_matrix *matrix, hbip_error *error)
 {
-    return path ? hbip_matrix_read(path, matrix, error) : HBIP_OK;
+    hbip_error note = {""};
+    const hbip_status status = read(path, matrix, &note, error);
+    if (*note.message)
+        console_notice(screen, path, note.message);
+    return status;
 }
 
-static hbip_status read_rows(const char *path, const double **values, size_t *rows, size_t *columns,
-                             hbip_error *error)
+/* These leave their results alone if there is no path. */
+
+static hbip_status read_matrix(console *screen, const char *path, hbip_matrix *matrix,
+                               hbip_error *error)
+{
+    return path ? read_with(hbip_matrix_read, screen, path, matrix, error) : HBIP_OK;
+}
+
+static hbip_status read_rows(console *screen, const char *path, const double **values, size_t *rows,
+                             size_t *columns, hbip_error *error)
 {
     if (!path)
         return HBIP_OK;
     hbip_matrix table;
-    const hbip_status status = hbip_matrix_read_dense(path, &table, error);
+    const hbip_status status = read_with(hbip_matrix_read_dense, screen, path, &table, error);
     *values = table.values;
     *rows = table.rows;
     *columns = table.columns;
@@ -45,11 +58,12 @@ static hbip_status take_labels(const char *path, const double *values, size_t co
     return HBIP_OK;
 }
 
-static hbip_status read_groups(const char *path, hbip_fit_input *input, hbip_error *error)
+static hbip_status read_groups(console *screen, const char *path, hbip_fit_input *input,
+                               hbip_error *error)
 {
     const double *values = NULL;
     size_t rows = 0, columns = 0;
-    hbip_status status = read_rows(path, &values, &rows, &columns, error);
+    hbip_status status = read_rows(screen, path, &values, &rows, &columns, error);
     if (rows > 1 && columns > 1)
         status = hbip_fail(error, HBIP_INVALID, "%s is %zu x %zu, but must be one column of labels",
                            path, rows, columns);
@@ -60,27 +74,28 @@ static hbip_status read_groups(const char *path, hbip_fit_input *input, hbip_err
 }
 
 /* A comes last, so that a mistake in a small file is not found only after the largest. */
-hbip_status inputs_read(const arguments *command, hbip_fit_input *input, hbip_error *error)
+hbip_status inputs_read(const arguments *command, console *screen, hbip_fit_input *input,
+                        hbip_error *error)
 {
     const char *const *paths = command->own;
     *input = (hbip_fit_input){.keeps_path = paths[OPTION_PATH] != NULL};
     size_t truth_columns = 0;
-    hbip_status status =
-        read_rows(command->input, &input->data, &input->data_rows, &input->data_columns, error);
+    hbip_status status = read_rows(screen, command->input, &input->data, &input->data_rows,
+                                   &input->data_columns, error);
     if (!status)
-        status = read_groups(paths[OPTION_GROUPS], input, error);
+        status = read_groups(screen, paths[OPTION_GROUPS], input, error);
     if (!status)
-        status = read_rows(paths[OPTION_EDGES], &input->edges, &input->edge_count,
+        status = read_rows(screen, paths[OPTION_EDGES], &input->edges, &input->edge_count,
                            &input->edge_columns, error);
     if (!status)
-        status = read_rows(paths[OPTION_TRUTH], &input->truth, &input->truth_count, &truth_columns,
-                           error);
+        status = read_rows(screen, paths[OPTION_TRUTH], &input->truth, &input->truth_count,
+                           &truth_columns, error);
     input->truth_count *= truth_columns;
     if (!status)
-        status = read_matrix(paths[OPTION_COVARIANCE], &input->covariance, error);
+        status = read_matrix(screen, paths[OPTION_COVARIANCE], &input->covariance, error);
     if (!status)
-        status = read_matrix(paths[OPTION_ANALYSIS], &input->analysis, error);
-    return status ? status : read_matrix(paths[OPTION_MATRIX], &input->matrix, error);
+        status = read_matrix(screen, paths[OPTION_ANALYSIS], &input->analysis, error);
+    return status ? status : read_matrix(screen, paths[OPTION_MATRIX], &input->matrix, error);
 }
 
 void inputs_release(hbip_fit_input *input)

@@ -61,7 +61,7 @@ static hbip_status execute(job *work, hbip_error *error)
     if (!status)
         status = arguments_read_lists(&work->command, results_of(work), work->fit, error);
     if (!status)
-        status = inputs_read(&work->command, &work->input, error);
+        status = inputs_read(&work->command, &work->screen, &work->input, error);
     if (!status)
         status = hbip_fit_run(work->fit, &work->input, &work->result, error);
     console_clear(&work->screen);
