@@ -4,19 +4,27 @@
 
 #include <stdlib.h>
 
-hbip_status hbip_image_create(hbip_image *image, const hbip_geometry *geometry, hbip_error *error)
+hbip_status hbip_geometry_check(const hbip_geometry *geometry, hbip_error *error)
 {
-    const hbip_geometry g = *geometry;
-    *image = (hbip_image){.geometry = g};
-    const double pixels = (double)g.width * (double)g.height * (double)g.depth *
-                          (double)g.channels * (double)g.frames;
+    const hbip_geometry *g = geometry;
+    const double pixels = (double)g->width * (double)g->height * (double)g->depth *
+                          (double)g->channels * (double)g->frames;
     if (pixels == 0)
         return hbip_fail(error, HBIP_INVALID, "the image has no pixels");
     if (pixels > (double)HBIP_MAX_PIXELS)
         return hbip_fail(error, HBIP_INVALID,
                          "the image is too large: %.3g pixels, and the limit is %.3g", pixels,
                          (double)HBIP_MAX_PIXELS);
-    image->pixels = hbip_allocate(hbip_pixel_count(&g), sizeof *image->pixels);
+    return HBIP_OK;
+}
+
+hbip_status hbip_image_create(hbip_image *image, const hbip_geometry *geometry, hbip_error *error)
+{
+    *image = (hbip_image){.geometry = *geometry};
+    const hbip_status status = hbip_geometry_check(&image->geometry, error);
+    if (status != HBIP_OK)
+        return status;
+    image->pixels = hbip_allocate(hbip_pixel_count(&image->geometry), sizeof *image->pixels);
     return image->pixels ? HBIP_OK : hbip_out_of_memory(error);
 }
 

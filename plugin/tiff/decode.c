@@ -1,6 +1,5 @@
 #include "decode.h"
 
-#include "hbip/image.h"
 #include "memory.h"
 #include "samples.h"
 
@@ -11,7 +10,16 @@ typedef struct {
     uint32_t width, height;
     size_t row_bytes;
     bool interleaved;
+    bool plain;       /* Uncompressed strips, whose rows can be read singly. */
+    size_t held_rows; /* How many are read at a time. */
 } chunk_shape;
+
+enum { PLAIN_READ_BYTES = 1 << 20 };
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
 
 static uint16_t short_field(TIFF *tiff, uint32_t tag)
 {
@@ -61,10 +69,15 @@ hbip_status hbip_check_decodable(hbip_tiff_file *file, const hbip_page *page, hb
     return status;
 }
 
+static bool has_plain_strips(TIFF *tiff)
+{
+    return !TIFFIsTiled(tiff) && short_field(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_NONE;
+}
+
 size_t hbip_contiguous_pages(hbip_tiff_file *file, const hbip_page *page)
 {
-    if (hbip_tiff_select(file, page, NULL) != HBIP_OK || TIFFIsTiled(file->tiff) ||
-        short_field(file->tiff, TIFFTAG_COMPRESSION) != COMPRESSION_NONE || page->bits % 8 != 0)
+    if (hbip_tiff_select(file, page, NULL) != HBIP_OK || !has_plain_strips(file->tiff) ||
+        page->bits % 8 != 0)
         return 1;
     const double room = (double)file->size - (double)TIFFGetStrileOffset(file->tiff, 0);
     return room < 2 * page_bytes(page) ? 1 : (size_t)(room / page_bytes(page));
@@ -84,6 +97,10 @@ static chunk_shape find_chunk_shape(TIFF *tiff, const hbip_page *page)
     }
     chunk.row_bytes =
         ((size_t)chunk.width * (chunk.interleaved ? page->samples : 1) * page->bits + 7) / 8;
+    chunk.plain = has_plain_strips(tiff);
+    chunk.held_rows = chunk.plain
+                          ? least(chunk.height, PLAIN_READ_BYTES / (chunk.row_bytes + 1) + 1)
+                          : chunk.height;
     return chunk;
 }
 
@@ -104,49 +121,78 @@ static void swap_bytes(void *samples, size_t size, unsigned bits)
         TIFFSwabArrayOfLong8(samples, (tmsize_t)size / 8);
 }
 
-/* Reads the first `size` bytes of the chunk whose corner is (x, y). */
-static bool read_chunk(hbip_tiff_file *file, const hbip_plane_source *source, uint32_t x,
-                       uint32_t y, void *bytes, tmsize_t size)
+typedef struct {
+    hbip_tiff_file *file;
+    const hbip_plane_source *source;
+    chunk_shape chunk;
+    char *bytes; /* Room for chunk.held_rows. */
+} decoder;
+
+static bool read_plain_rows(const decoder *d, uint32_t y, size_t rows)
 {
-    TIFF *tiff = file->tiff;
-    if (TIFFIsTiled(tiff))
-        return TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, source->sample), bytes,
-                                   size) == size;
-    const uint32_t strip = TIFFComputeStrip(tiff, y, source->sample);
-    if (source->shift == 0)
-        return TIFFReadEncodedStrip(tiff, strip, bytes, size) == size;
-    const uint64_t skipped = source->shift * (uint64_t)page_bytes(&source->page);
-    if (!hbip_tiff_bytes(file, TIFFGetStrileOffset(tiff, strip) + skipped, bytes, (size_t)size))
+    TIFF *tiff = d->file->tiff;
+    const uint64_t strip = TIFFGetStrileOffset(tiff, TIFFComputeStrip(tiff, y, d->source->sample));
+    const uint64_t skipped = d->source->shift * (uint64_t)page_bytes(&d->source->page) +
+                             y % d->chunk.height * d->chunk.row_bytes;
+    const size_t size = rows * d->chunk.row_bytes;
+    if (strip == 0 || strip > d->file->size ||
+        !hbip_tiff_bytes(d->file, strip + skipped, d->bytes, size))
         return false;
+    if (short_field(tiff, TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB)
+        TIFFReverseBits((uint8_t *)d->bytes, (tmsize_t)size);
     if (TIFFIsByteSwapped(tiff))
-        swap_bytes(bytes, (size_t)size, source->page.bits);
+        swap_bytes(d->bytes, size, d->source->page.bits);
     return true;
 }
 
-static bool decode_chunks(hbip_tiff_file *file, const hbip_plane_source *source, chunk_shape chunk,
-                          char *bytes, float *pixels)
+/* Some codecs decode only whole chunks. */
+static bool read_chunk(const decoder *d, uint32_t x, uint32_t y)
 {
-    const hbip_page *page = &source->page;
-    const size_t first = chunk.interleaved ? source->sample : 0;
+    TIFF *tiff = d->file->tiff;
+    const uint16_t sample = d->source->sample;
+    const size_t rows_left = d->source->page.height - (y - y % d->chunk.height);
+    const size_t rows = TIFFIsTiled(tiff) ? d->chunk.height : least(d->chunk.height, rows_left);
+    const tmsize_t size = (tmsize_t)(rows * d->chunk.row_bytes);
+    if (TIFFIsTiled(tiff))
+        return TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, sample), d->bytes, size) ==
+               size;
+    return TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, sample), d->bytes, size) == size;
+}
+
+/* Rows from y on, of the chunk that holds (x, y). NULL on failure. */
+static const char *read_rows(const decoder *d, uint32_t x, uint32_t y, size_t rows)
+{
+    if (d->chunk.plain)
+        return read_plain_rows(d, y, rows) ? d->bytes : NULL;
+    return read_chunk(d, x, y) ? d->bytes + y % d->chunk.height * d->chunk.row_bytes : NULL;
+}
+
+static bool decode_chunks(const decoder *d, const hbip_tiff_box *box, float *pixels)
+{
+    const hbip_page *page = &d->source->page;
+    const chunk_shape chunk = d->chunk;
+    const size_t first = chunk.interleaved ? d->source->sample : 0;
     const size_t step = chunk.interleaved ? page->samples : 1;
-    for (size_t y = 0; y < page->height; y += chunk.height) {
-        const size_t rows = page->height - y < chunk.height ? page->height - y : chunk.height;
-        /* Some codecs decode only whole tiles. */
-        const size_t size = (TIFFIsTiled(file->tiff) ? chunk.height : rows) * chunk.row_bytes;
-        for (size_t x = 0; x < page->width; x += chunk.width) {
-            const size_t columns = page->width - x < chunk.width ? page->width - x : chunk.width;
-            if (!read_chunk(file, source, (uint32_t)x, (uint32_t)y, bytes, (tmsize_t)size))
+    const size_t bottom = box->y + box->height, right = box->x + box->width;
+    for (size_t y = box->y, rows; y < bottom; y += rows) {
+        rows = least(least(bottom - y, chunk.height - y % chunk.height), chunk.held_rows);
+        for (size_t x = box->x, columns; x < right; x += columns) {
+            columns = least(right - x, chunk.width - x % chunk.width);
+            const char *bytes = read_rows(d, (uint32_t)x, (uint32_t)y, rows);
+            if (!bytes)
                 return false;
+            float *to = pixels + (y - box->y) * box->width + (x - box->x);
             for (size_t row = 0; row < rows; row++)
-                hbip_convert_samples(page, bytes + row * chunk.row_bytes, first, step, columns,
-                                     pixels + (y + row) * page->width + x);
+                hbip_convert_samples(page, bytes + row * chunk.row_bytes,
+                                     first + x % chunk.width * step, step, columns,
+                                     to + row * box->width);
         }
     }
     return true;
 }
 
-hbip_status hbip_decode_plane(hbip_tiff_file *file, const hbip_plane_source *source, float *pixels,
-                              hbip_error *error)
+hbip_status hbip_decode_rectangle(hbip_tiff_file *file, const hbip_plane_source *source,
+                                  const hbip_tiff_box *box, float *pixels, hbip_error *error)
 {
     const hbip_page *page = &source->page;
     const hbip_status status = prepare_codec(file, page, error);
@@ -157,15 +203,15 @@ hbip_status hbip_decode_plane(hbip_tiff_file *file, const hbip_plane_source *sou
         return hbip_fail(error, HBIP_INVALID,
                          "the file is damaged: its tiles of %u x %u pixels do not suit its pages",
                          chunk.width, chunk.height);
-    char *bytes = hbip_allocate(chunk.height, chunk.row_bytes);
+    char *bytes = hbip_allocate(chunk.held_rows, chunk.row_bytes);
     if (!bytes)
         return hbip_out_of_memory(error);
-    const bool decoded = decode_chunks(file, source, chunk, bytes, pixels);
+    const bool decoded = decode_chunks(&(decoder){file, source, chunk, bytes}, box, pixels);
     free(bytes);
     if (!decoded)
         return hbip_tiff_damaged(file, error);
     if (source->offset != 0)
-        for (size_t i = 0; i < (size_t)page->width * page->height; i++)
+        for (size_t i = 0; i < box->width * box->height; i++)
             pixels[i] += source->offset;
     return HBIP_OK;
 }

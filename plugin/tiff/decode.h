@@ -3,6 +3,7 @@
 #define HBIP_DECODE_H
 
 #include "file.h"
+#include "hbip/tiff.h"
 
 /* Where a plane's pixels are stored. */
 typedef struct {
@@ -19,8 +20,8 @@ hbip_status hbip_check_decodable(hbip_tiff_file *file, const hbip_page *page, hb
    page that is compressed or tiled, which nothing can follow without a directory. */
 size_t hbip_contiguous_pages(hbip_tiff_file *file, const hbip_page *page);
 
-/* Fills width × height pixels. */
-hbip_status hbip_decode_plane(hbip_tiff_file *file, const hbip_plane_source *source, float *pixels,
-                              hbip_error *error);
+/* Fills the rows and columns of `box`, which lie within the page. */
+hbip_status hbip_decode_rectangle(hbip_tiff_file *file, const hbip_plane_source *source,
+                                  const hbip_tiff_box *box, float *pixels, hbip_error *error);
 
 #endif

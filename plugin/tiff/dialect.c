@@ -70,8 +70,8 @@ static void drop_reduced_pages(hbip_tiff_file *file, hbip_layout *layout)
     if (kept > 0)
         file->page_count = kept;
     if (is_pyramid(file->pages, file->page_count)) {
-        hbip_layout_note(layout, "left out %zu smaller pages, as levels of a pyramid",
-                         file->page_count - 1);
+        hbip_note(&layout->note, "left out %zu smaller pages, as levels of a pyramid",
+                  file->page_count - 1);
         file->page_count = 1;
     }
 }
@@ -88,10 +88,10 @@ static hbip_status describe_plain(hbip_tiff_file *file, const char *text, hbip_l
                                   hbip_error *error)
 {
     if (file->page_count > 1 && has_private_axes(file, text))
-        hbip_layout_note(layout,
-                         "took its %zu pages as depth, since the axes of ScanImage and FluoView "
-                         "are not read; if they are channels or time, export it as OME-TIFF",
-                         file->page_count);
+        hbip_note(&layout->note,
+                  "took its %zu pages as depth, since the axes of ScanImage and FluoView "
+                  "are not read; if they are channels or time, export it as OME-TIFF",
+                  file->page_count);
     hbip_grid grid = {0};
     hbip_grid_append(&grid, HBIP_AXIS_Z, (double)file->page_count);
     return hbip_layout_add_pages(layout, file, grid, error);

@@ -22,15 +22,71 @@ sift_warning(TIFF *tiff, void *context, const char *module, const char *format, 
     return 1;
 }
 
-TIFF *hbip_tiff_handle(int descriptor, const char *mode, hbip_tiff_log *log)
+static TIFFOpenOptions *logging_options(hbip_tiff_log *log)
 {
     *log = (hbip_tiff_log){0};
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
-    if (!options)
-        return NULL;
-    TIFFOpenOptionsSetErrorHandlerExtR(options, keep_error, log);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, sift_warning, log);
-    TIFF *tiff = TIFFFdOpenExt(descriptor, "TIFF", mode, options);
+    if (options) {
+        TIFFOpenOptionsSetErrorHandlerExtR(options, keep_error, log);
+        TIFFOpenOptionsSetWarningHandlerExtR(options, sift_warning, log);
+    }
+    return options;
+}
+
+TIFF *hbip_tiff_handle(int descriptor, const char *mode, hbip_tiff_log *log)
+{
+    TIFFOpenOptions *options = logging_options(log);
+    TIFF *tiff = options ? TIFFFdOpenExt(descriptor, "TIFF", mode, options) : NULL;
+    TIFFOpenOptionsFree(options);
+    return tiff;
+}
+
+static tmsize_t read_memory(thandle_t handle, void *bytes, tmsize_t size)
+{
+    hbip_memory_file *file = handle;
+    if (file->position + (size_t)size > file->size)
+        return 0;
+    memcpy(bytes, file->bytes + file->position, (size_t)size);
+    file->position += (size_t)size;
+    return size;
+}
+
+static tmsize_t write_memory(thandle_t handle, void *bytes, tmsize_t size)
+{
+    hbip_memory_file *file = handle;
+    if (file->position + (size_t)size > file->capacity)
+        return 0;
+    memcpy(file->bytes + file->position, bytes, (size_t)size);
+    file->position += (size_t)size;
+    file->size = file->position > file->size ? file->position : file->size;
+    return size;
+}
+
+static toff_t seek_memory(thandle_t handle, toff_t offset, int whence)
+{
+    hbip_memory_file *file = handle;
+    const size_t origin = whence == SEEK_END ? file->size : whence == SEEK_CUR ? file->position : 0;
+    return file->position = origin + offset;
+}
+
+static toff_t size_of_memory(thandle_t handle)
+{
+    return ((const hbip_memory_file *)handle)->size;
+}
+
+static int close_memory(thandle_t handle)
+{
+    (void)handle;
+    return 0;
+}
+
+TIFF *hbip_tiff_memory_handle(hbip_memory_file *file, const char *mode, hbip_tiff_log *log)
+{
+    TIFFOpenOptions *options = logging_options(log);
+    TIFF *tiff = options
+                     ? TIFFClientOpenExt("TIFF", mode, file, read_memory, write_memory, seek_memory,
+                                         close_memory, size_of_memory, NULL, NULL, options)
+                     : NULL;
     TIFFOpenOptionsFree(options);
     return tiff;
 }

@@ -1,5 +1,6 @@
 /* ImageJ's description, of key=value lines, and SCIFIO's, which extends it. */
 #include "dialect.h"
+#include "imagej_blocks.h"
 #include "units.h"
 
 #include <math.h>
@@ -92,8 +93,8 @@ static hbip_status add_planes(hbip_tiff_file *file, const char *text, hbip_layou
     discount_samples(&grid, file);
     if (hbip_grid_size(&grid) > 1 && file->page_count == 1 &&
         hbip_contiguous_pages(file, file->pages) == 1) {
-        hbip_layout_note(layout, "its description counts %.15g planes, but it holds only one",
-                         hbip_grid_size(&grid));
+        hbip_note(&layout->note, "its description counts %.15g planes, but it holds only one",
+                  hbip_grid_size(&grid));
         grid = (hbip_grid){0};
     }
     return hbip_layout_add_pages(layout, file, grid, error);
@@ -138,7 +139,7 @@ static void calibrate_values(const char *text, hbip_layout *layout)
         for (size_t i = 0; i < layout->plane_count; i++)
             layout->planes[i].source.offset = INT16_MIN;
     else
-        hbip_layout_note(layout, "took the stored values, without ImageJ's calibration function");
+        hbip_note(&layout->note, "took the stored values, without ImageJ's calibration function");
 }
 
 hbip_status hbip_describe_imagej(hbip_tiff_file *file, const char *text, hbip_layout *layout,
@@ -152,5 +153,7 @@ hbip_status hbip_describe_imagej(hbip_tiff_file *file, const char *text, hbip_la
         return HBIP_OK;
     const hbip_status status = add_planes(file, text, layout, error);
     calibrate_values(text, layout);
+    if (status == HBIP_OK)
+        hbip_read_imagej_blocks(file, layout);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "layout.h"
 
+#include "geometry.h"
 #include "growth.h"
 #include "memory.h"
 
@@ -58,6 +59,9 @@ static hbip_status check_alike(const hbip_page *first, const hbip_page *page, hb
 
 hbip_status hbip_layout_add(hbip_layout *layout, const hbip_plane *plane, hbip_error *error)
 {
+    const hbip_status status = hbip_check_plane_count((double)layout->plane_count + 1, error);
+    if (status != HBIP_OK)
+        return status;
     hbip_plane *planes = hbip_grow(layout->planes, layout->plane_count, sizeof *planes);
     if (!planes)
         return hbip_out_of_memory(error);
@@ -91,9 +95,9 @@ hbip_status hbip_layout_add_samples(hbip_layout *layout, hbip_tiff_file *file,
         return hbip_fail(error, HBIP_INVALID,
                          "the file is truncated: it holds %zu of its %.15g planes", held, stated);
     if (stated < (double)file->page_count)
-        hbip_layout_note(layout, "left out %zu pages after the first series",
-                         file->page_count - (size_t)stated);
-    hbip_status status = HBIP_OK;
+        hbip_note(&layout->note, "left out %zu pages after the first series",
+                  file->page_count - (size_t)stated);
+    hbip_status status = hbip_check_plane_count(hbip_grid_size(grid), error);
     for (size_t i = 0; status == HBIP_OK && i < (size_t)stated * samples; i++) {
         hbip_plane plane = {.source = {.page = file->pages[contiguous ? 0 : i / samples],
                                        .sample = (uint16_t)(i % samples),
@@ -109,7 +113,7 @@ hbip_status hbip_layout_add_pages(hbip_layout *layout, hbip_tiff_file *file, hbi
 {
     const size_t colours = (size_t)file->pages->samples - file->pages->has_alpha;
     if (file->pages->has_alpha)
-        hbip_layout_note(layout, "left out the alpha channel");
+        hbip_note(&layout->note, "left out the alpha channel");
     hbip_grid_append(&grid, HBIP_AXIS_C, (double)colours);
     return hbip_layout_add_samples(layout, file, &grid, colours, error);
 }
@@ -163,7 +167,7 @@ hbip_status hbip_layout_finish(hbip_layout *layout, hbip_error *error)
                          "the image is incomplete: %zu planes for %zu slices, %zu channels and "
                          "%zu time points",
                          layout->plane_count, g->depth, g->channels, g->frames);
-    return HBIP_OK;
+    return hbip_geometry_check(g, error);
 }
 
 /* NULL if there is no room. */
@@ -171,15 +175,14 @@ static hbip_channel_info *channel_slot(hbip_layout *layout, size_t channel)
 {
     if (channel < HBIP_MAX_DESCRIBED_CHANNELS)
         return &layout->geometry.channel[channel];
-    hbip_layout_note(layout, "kept the names and optics of only the first %d channels",
-                     HBIP_MAX_DESCRIBED_CHANNELS);
+    hbip_note(&layout->note, "kept the names and optics of only the first %d channels",
+              HBIP_MAX_DESCRIBED_CHANNELS);
     return NULL;
 }
 
 static bool is_described(const hbip_channel_info *info)
 {
-    return *info->name || info->emission > 0 || info->excitation > 0 || info->pinhole > 0 ||
-           info->modality != HBIP_MICROSCOPE_UNKNOWN;
+    return *info->name || hbip_channel_has_optics(info);
 }
 
 void hbip_layout_describe_channel(hbip_layout *layout, size_t channel,
@@ -197,23 +200,10 @@ void hbip_layout_name_channel(hbip_layout *layout, size_t channel, const char *n
         return;
     size_t size = strnlen(name, sizeof info->name - 1);
     if (name[size])
-        hbip_layout_note(layout, "shortened a channel's name to %zu bytes", size);
+        hbip_note(&layout->note, "shortened a channel's name to %zu bytes", size);
     while (size > 0 && (name[size] & 0xc0) == 0x80) /* The middle of a character. */
         size--;
     (void)snprintf(info->name, sizeof info->name, "%.*s", (int)size, name);
-}
-
-void hbip_layout_note(hbip_layout *layout, const char *format, ...)
-{
-    hbip_error earlier = layout->note, clause;
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(clause.message, sizeof clause.message, format, arguments);
-    va_end(arguments);
-    if (strstr(earlier.message, clause.message))
-        return;
-    hbip_fail(&layout->note, HBIP_OK, "%s%s%s", earlier.message, *earlier.message ? "; " : "",
-              clause.message);
 }
 
 void hbip_layout_release(hbip_layout *layout)

@@ -5,6 +5,7 @@
 
 #include "decode.h"
 #include "hbip/image.h"
+#include "note.h"
 
 /* Slowest first, as in hbip_image. */
 typedef enum { HBIP_AXIS_T, HBIP_AXIS_C, HBIP_AXIS_Z, HBIP_AXES } hbip_axis;
@@ -75,10 +76,6 @@ void hbip_layout_describe_channel(hbip_layout *layout, size_t channel,
 
 /* Takes UTF-8. A name that is too long is shortened, with a note. */
 void hbip_layout_name_channel(hbip_layout *layout, size_t channel, const char *name);
-
-/* Appends a clause to the note, unless it is there already. */
-void hbip_layout_note(hbip_layout *layout, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
 
 void hbip_layout_release(hbip_layout *layout);
 

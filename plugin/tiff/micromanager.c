@@ -60,7 +60,11 @@ hbip_status hbip_describe_micromanager(hbip_tiff_file *file, const char *text, h
         json_decref(json);
     }
     if (run.skipped > 0)
-        hbip_layout_note(layout, "left out %zu pages of other positions", run.skipped);
+        hbip_note(&layout->note, "left out %zu pages of other positions", run.skipped);
+    for (void *at = json_object_iter(run.channels); at;
+         at = json_object_iter_next(run.channels, at))
+        hbip_layout_name_channel(layout, (size_t)json_number_value(json_object_iter_value(at)),
+                                 json_object_iter_key(at));
     json_decref(run.channels);
     json_decref(run.series);
     return status;

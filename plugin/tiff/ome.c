@@ -92,8 +92,8 @@ static hbip_status add_planes(hbip_tiff_file *file, const xmlNode *pixels, hbip_
     if (status == HBIP_OK && layout->plane_count == 0)
         return hbip_fail(error, HBIP_INVALID, "its OME-XML names none of its pages");
     if ((double)layout->plane_count < hbip_grid_size(&grid) * samples)
-        hbip_layout_note(layout, "the file holds %zu of the %.15g planes of its OME image",
-                         layout->plane_count, hbip_grid_size(&grid) * samples);
+        hbip_note(&layout->note, "the file holds %zu of the %.15g planes of its OME image",
+                  layout->plane_count, hbip_grid_size(&grid) * samples);
     return status;
 }
 
@@ -129,7 +129,9 @@ static hbip_status describe_first_image(hbip_tiff_file *file, const xmlNode *roo
         return hbip_fail(error, HBIP_INVALID,
                          "its axes are stated in another file; export it as a single OME-TIFF");
     if (images > 1)
-        hbip_layout_note(layout, "read only the first of its %zu series", images);
+        hbip_note(&layout->note, "read only the first of its %zu series", images);
+    if (hbip_xml_find(root->children, "ROI"))
+        hbip_note(&layout->note, "left out its regions of interest");
     calibrate(chosen, &layout->geometry);
     const hbip_status status = add_planes(file, chosen, layout, error);
     if (status == HBIP_OK && layout->plane_count > 0)

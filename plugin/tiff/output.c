@@ -1,11 +1,14 @@
 #include "output.h"
 
 #include "hbip/tiff.h"
+#include "memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,6 +25,12 @@ typedef struct {
     int descriptor;
     char path[PATH_MAX]; /* Empty while the file has no name. */
 } draft;
+
+struct hbip_output {
+    char name[PATH_MAX]; /* As the caller gave it, for messages. */
+    destination to;
+    draft file;
+};
 
 static bool join(char path[PATH_MAX], const char *folder, const char *name)
 {
@@ -112,63 +121,56 @@ static bool open_draft(draft *file, const char *folder)
     return file->descriptor >= 0 || name_draft(file, folder);
 }
 
-static bool replace_file(const destination *to, hbip_output_fill *fill, const void *content)
+/* Devices and pipes cannot seek, so their content passes through a file. */
+static bool open_spool(draft *file)
 {
-    draft file = {.descriptor = -1};
-    if (!open_draft(&file, to->folder))
+    FILE *spool = tmpfile();
+    if (!spool)
         return false;
-    /* A private output stays private. File systems with no permissions refuse, harmlessly. */
-    if (to->mode)
-        (void)fchmod(file.descriptor, to->mode & ACCESSPERMS);
-    const bool done = fill(file.descriptor, content) && fsync(file.descriptor) == 0 &&
-                      (file.path[0] || name_draft(&file, to->folder)) &&
-                      rename(file.path, to->path) == 0;
-    const int cause = errno;
-    close(file.descriptor);
-    if (!done && file.path[0])
-        unlink(file.path);
-    errno = cause;
-    return done;
+    file->descriptor = fcntl(fileno(spool), F_DUPFD_CLOEXEC, 0);
+    (void)fclose(spool);
+    return file->descriptor >= 0;
 }
 
-static bool copy_all(int from, int to)
+static hbip_status start(hbip_output *output, const char *path, hbip_error *error)
 {
-    char block[1 << 16];
-    ssize_t size;
-    for (off_t at = 0; (size = pread(from, block, sizeof block, at)) > 0; at += size)
-        if (!hbip_write_all(to, block, (size_t)size))
-            return false;
-    return size == 0;
-}
-
-/* Devices and pipes cannot seek or be read back, so the content passes through a file. */
-static bool feed_stream(const destination *to, hbip_output_fill *fill, const void *content)
-{
-    FILE *file = tmpfile();
-    if (!file)
-        return false;
-    const int stream = fill(fileno(file), content) ? open(to->path, O_WRONLY | O_CLOEXEC) : -1;
-    const bool done = stream >= 0 && copy_all(fileno(file), stream);
-    const int cause = errno;
-    if (stream >= 0)
-        close(stream);
-    (void)fclose(file);
-    errno = cause;
-    return done;
-}
-
-hbip_status hbip_output_write(const char *path, hbip_output_fill *fill, const void *content,
-                              hbip_error *error)
-{
-    destination to;
-    const hbip_status status = find_destination(path, &to, error);
+    const destination *to = &output->to;
+    output->file.descriptor = -1;
+    (void)snprintf(output->name, sizeof output->name, "%s", path);
+    const hbip_status status = find_destination(path, &output->to, error);
     if (status != HBIP_OK)
         return status;
-    const bool done = (is_stream(&to) ? feed_stream : replace_file)(&to, fill, content);
-    return done ? HBIP_OK : cannot_write(path, error);
+    if (!(is_stream(to) ? open_spool(&output->file) : open_draft(&output->file, to->folder)))
+        return cannot_write(path, error);
+    /* A private output stays private. File systems with no permissions refuse, harmlessly. */
+    if (S_ISREG(to->mode))
+        (void)fchmod(output->file.descriptor, to->mode & ACCESSPERMS);
+    return HBIP_OK;
 }
 
-bool hbip_write_all(int descriptor, const void *bytes, size_t size)
+hbip_status hbip_output_open(const char *path, hbip_output **output, hbip_error *error)
+{
+    *output = calloc(1, sizeof **output);
+    const hbip_status status = *output ? start(*output, path, error) : hbip_out_of_memory(error);
+    if (status != HBIP_OK) {
+        hbip_output_close(*output);
+        *output = NULL;
+    }
+    return status;
+}
+
+/* Where the file system cannot do this, posix_fallocate would write to every block. */
+hbip_status hbip_output_reserve(hbip_output *output, uint64_t size, hbip_error *error)
+{
+    const int descriptor = output->file.descriptor;
+    const bool done =
+        fallocate(descriptor, 0, 0, (off_t)size) == 0 ||
+        (errno != ENOSPC && errno != EDQUOT && ftruncate(descriptor, (off_t)size) == 0);
+    return done ? HBIP_OK : cannot_write(output->name, error);
+}
+
+/* write(), continued until it is done. */
+static bool write_all(int descriptor, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
         const ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
@@ -179,20 +181,73 @@ bool hbip_write_all(int descriptor, const void *bytes, size_t size)
     return true;
 }
 
-typedef struct {
-    const void *bytes;
-    size_t size;
-} byte_span;
-
-static bool fill_with_bytes(int descriptor, const void *content)
+hbip_status hbip_output_put(hbip_output *output, uint64_t offset, const void *bytes, size_t size,
+                            hbip_error *error)
 {
-    const byte_span *span = content;
-    return hbip_write_all(descriptor, span->bytes, span->size);
+    const int descriptor = output->file.descriptor;
+    const bool done =
+        lseek(descriptor, (off_t)offset, SEEK_SET) >= 0 && write_all(descriptor, bytes, size);
+    return done ? HBIP_OK : cannot_write(output->name, error);
+}
+
+static bool replace_file(const destination *to, draft *file)
+{
+    if (fsync(file->descriptor) != 0 || !(file->path[0] || name_draft(file, to->folder)) ||
+        rename(file->path, to->path) != 0)
+        return false;
+    file->path[0] = '\0';
+    return true;
+}
+
+static bool copy_all(int from, int to)
+{
+    char block[1 << 16];
+    ssize_t size;
+    for (off_t at = 0; (size = pread(from, block, sizeof block, at)) > 0; at += size)
+        if (!write_all(to, block, (size_t)size))
+            return false;
+    return size == 0;
+}
+
+static bool feed_stream(const destination *to, const draft *file)
+{
+    const int stream = open(to->path, O_WRONLY | O_CLOEXEC);
+    if (stream < 0)
+        return false;
+    const bool done = copy_all(file->descriptor, stream);
+    const int cause = errno;
+    close(stream);
+    errno = cause;
+    return done;
+}
+
+hbip_status hbip_output_commit(hbip_output *output, hbip_error *error)
+{
+    const destination *to = &output->to;
+    const bool done =
+        is_stream(to) ? feed_stream(to, &output->file) : replace_file(to, &output->file);
+    return done ? HBIP_OK : cannot_write(output->name, error);
+}
+
+void hbip_output_close(hbip_output *output)
+{
+    if (output && output->file.descriptor >= 0)
+        close(output->file.descriptor);
+    if (output && output->file.path[0])
+        unlink(output->file.path);
+    free(output);
 }
 
 hbip_status hbip_file_write(const char *path, const void *bytes, size_t size, hbip_error *error)
 {
-    return hbip_output_write(path, fill_with_bytes, &(byte_span){bytes, size}, error);
+    hbip_output *output;
+    hbip_status status = hbip_output_open(path, &output, error);
+    if (status == HBIP_OK)
+        status = hbip_output_put(output, 0, bytes, size, error);
+    if (status == HBIP_OK)
+        status = hbip_output_commit(output, error);
+    hbip_output_close(output);
+    return status;
 }
 
 hbip_status hbip_file_check_writable(const char *path, hbip_error *error)

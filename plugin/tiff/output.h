@@ -4,17 +4,24 @@
 
 #include "hbip/status.h"
 
-#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
-/* Fills an empty, seekable file that is open to read and write. On failure it sets errno. */
-typedef bool hbip_output_fill(int descriptor, const void *content);
+typedef struct hbip_output hbip_output;
 
-/* Gives `path` what `fill` writes, with the guarantees of hbip_file_write. */
-hbip_status hbip_output_write(const char *path, hbip_output_fill *fill, const void *content,
-                              hbip_error *error);
+/* Starts an empty draft for `path`. On failure `*output` is NULL. */
+hbip_status hbip_output_open(const char *path, hbip_output **output, hbip_error *error);
 
-/* write(), continued until it is done. On failure it sets errno. */
-bool hbip_write_all(int descriptor, const void *bytes, size_t size);
+/* Sets the draft's size, and claims its room on disk where the file system can. */
+hbip_status hbip_output_reserve(hbip_output *output, uint64_t size, hbip_error *error);
+
+hbip_status hbip_output_put(hbip_output *output, uint64_t offset, const void *bytes, size_t size,
+                            hbip_error *error);
+
+/* Gives the path the draft, with the guarantees of hbip_file_write. */
+hbip_status hbip_output_commit(hbip_output *output, hbip_error *error);
+
+/* Drops the draft if it was not committed. Harmless on NULL. */
+void hbip_output_close(hbip_output *output);
 
 #endif

@@ -1,8 +1,19 @@
-#include "reader.h"
+/* An image on disk, in one file or many, read a box at a time. */
+#include "hbip/tiff.h"
 
 #include "dialect.h"
-#include "hbip/tiff.h"
+#include "folder.h"
+#include "geometry.h"
+#include "memory.h"
 #include "plain_locale.h"
+
+#include <stdlib.h>
+
+struct hbip_tiff_reader {
+    hbip_folder folder;
+    hbip_layout layout;
+    hbip_tiff_file file; /* The one that was used last. */
+};
 
 static hbip_status blame(const char *path, hbip_status status, hbip_error *error)
 {
@@ -12,7 +23,7 @@ static hbip_status blame(const char *path, hbip_status status, hbip_error *error
     return hbip_fail(error, status, "%s: %s", path, cause.message);
 }
 
-static hbip_status open_member(hbip_reader *reader, size_t member, hbip_error *error)
+static hbip_status open_member(hbip_tiff_reader *reader, size_t member, hbip_error *error)
 {
     const char *path = reader->folder.members[member].path;
     if (reader->file.tiff && reader->file.path == path)
@@ -21,7 +32,7 @@ static hbip_status open_member(hbip_reader *reader, size_t member, hbip_error *e
     return hbip_tiff_file_open(&reader->file, path, error);
 }
 
-static hbip_status merge(hbip_reader *reader, size_t member, const hbip_layout *part,
+static hbip_status merge(hbip_tiff_reader *reader, size_t member, const hbip_layout *part,
                          hbip_error *error)
 {
     static const char *const plurals[HBIP_AXES] = {"time points", "channels", "slices"};
@@ -46,11 +57,11 @@ static hbip_status merge(hbip_reader *reader, size_t member, const hbip_layout *
         hbip_layout_describe_channel(&reader->layout, first + channel,
                                      hbip_geometry_channel(&part->geometry, channel));
     if (*part->note.message)
-        hbip_layout_note(&reader->layout, "%s", part->note.message);
+        hbip_note(&reader->layout.note, "%s", part->note.message);
     return status;
 }
 
-static hbip_status add_member(hbip_reader *reader, size_t member, hbip_error *error)
+static hbip_status add_member(hbip_tiff_reader *reader, size_t member, hbip_error *error)
 {
     hbip_layout part = {0};
     hbip_status status = open_member(reader, member, error);
@@ -62,9 +73,8 @@ static hbip_status add_member(hbip_reader *reader, size_t member, hbip_error *er
     return blame(reader->folder.members[member].path, status, error);
 }
 
-static hbip_status describe_members(hbip_reader *reader, const char *path, hbip_error *error)
+static hbip_status describe_members(hbip_tiff_reader *reader, const char *path, hbip_error *error)
 {
-    *reader = (hbip_reader){0};
     hbip_status status = blame(path, hbip_folder_list(path, &reader->folder, error), error);
     for (size_t member = 0; status == HBIP_OK && member < reader->folder.count; member++)
         status = add_member(reader, member, error);
@@ -72,51 +82,78 @@ static hbip_status describe_members(hbip_reader *reader, const char *path, hbip_
         status = blame(path, hbip_layout_finish(&reader->layout, error), error);
     const hbip_geometry *g = &reader->layout.geometry;
     if (reader->folder.varies[HBIP_AXIS_T] || reader->folder.varies[HBIP_AXIS_C])
-        hbip_layout_note(&reader->layout,
-                         "the names give %zu slices, %zu channels and %zu time points", g->depth,
-                         g->channels, g->frames);
+        hbip_note(&reader->layout.note,
+                  "the names give %zu slices, %zu channels and %zu time points", g->depth,
+                  g->channels, g->frames);
     return status;
 }
 
 /* Numbers and the case of letters are read as in the C locale, whatever a host has set. */
-hbip_status hbip_reader_open(hbip_reader *reader, const char *path, hbip_error *error)
+hbip_status hbip_tiff_reader_open(const char *path, hbip_tiff_reader **reader, hbip_error *note,
+                                  hbip_error *error)
 {
+    *reader = calloc(1, sizeof **reader);
     const locale_t host = hbip_plain_locale_enter();
-    const hbip_status status = describe_members(reader, path, error);
+    const hbip_status status =
+        *reader ? describe_members(*reader, path, error) : hbip_out_of_memory(error);
     hbip_plain_locale_leave(host);
+    if (note)
+        *note = status == HBIP_OK ? (*reader)->layout.note : (hbip_error){""};
+    if (status != HBIP_OK) {
+        hbip_tiff_reader_close(*reader);
+        *reader = NULL;
+    }
     return status;
 }
 
-hbip_status hbip_reader_plane(hbip_reader *reader, size_t index, float *pixels, hbip_error *error)
+const hbip_geometry *hbip_tiff_reader_geometry(const hbip_tiff_reader *reader)
 {
-    const hbip_plane *plane = &reader->layout.planes[index];
-    hbip_status status = open_member(reader, plane->file, error);
-    if (status == HBIP_OK)
-        status = hbip_decode_plane(&reader->file, &plane->source, pixels, error);
-    return blame(reader->folder.members[plane->file].path, status, error);
+    return &reader->layout.geometry;
 }
 
-void hbip_reader_close(hbip_reader *reader)
+hbip_status hbip_tiff_reader_read(hbip_tiff_reader *reader, hbip_tiff_box box, float *pixels,
+                                  hbip_error *error)
 {
+    const hbip_geometry *g = &reader->layout.geometry;
+    const size_t first = (box.frame * g->channels + box.channel) * g->depth + box.z;
+    hbip_status status = hbip_box_check(&box, g, error);
+    for (size_t z = 0; status == HBIP_OK && z < box.depth; z++) {
+        const hbip_plane *plane = &reader->layout.planes[first + z];
+        status = open_member(reader, plane->file, error);
+        if (status == HBIP_OK)
+            status = hbip_decode_rectangle(&reader->file, &plane->source, &box,
+                                           pixels + z * box.height * box.width, error);
+        blame(reader->folder.members[plane->file].path, status, error);
+    }
+    return status;
+}
+
+void hbip_tiff_reader_close(hbip_tiff_reader *reader)
+{
+    if (!reader)
+        return;
     hbip_tiff_file_close(&reader->file);
     hbip_layout_release(&reader->layout);
     hbip_folder_release(&reader->folder);
+    free(reader);
 }
 
 hbip_status hbip_tiff_read(const char *path, hbip_image *image, hbip_error *note, hbip_error *error)
 {
     *image = (hbip_image){0};
-    hbip_reader reader;
-    hbip_status status = hbip_reader_open(&reader, path, error);
-    const hbip_geometry *g = &reader.layout.geometry;
-    if (status == HBIP_OK)
-        status = blame(path, hbip_image_create(image, g, error), error);
-    for (size_t i = 0; status == HBIP_OK && i < reader.layout.plane_count; i++)
-        status = hbip_reader_plane(&reader, i, image->pixels + i * g->width * g->height, error);
+    hbip_tiff_reader *reader;
+    hbip_status status = hbip_tiff_reader_open(path, &reader, note, error);
+    if (status != HBIP_OK)
+        return status;
+    const hbip_geometry *g = hbip_tiff_reader_geometry(reader);
+    status = blame(path, hbip_image_create(image, g, error), error);
+    for (size_t i = 0; status == HBIP_OK && i < g->frames * g->channels; i++) {
+        const hbip_tiff_box box = hbip_volume_box(g, i);
+        status = hbip_tiff_reader_read(reader, box,
+                                       hbip_image_volume(image, box.frame, box.channel), error);
+    }
     if (status != HBIP_OK)
         hbip_image_release(image);
-    if (note)
-        *note = status == HBIP_OK ? reader.layout.note : (hbip_error){""};
-    hbip_reader_close(&reader);
+    hbip_tiff_reader_close(reader);
     return status;
 }

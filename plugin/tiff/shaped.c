@@ -89,8 +89,8 @@ static hbip_status add_planes(hbip_tiff_file *file, const json_t *json, hbip_lay
         return hbip_layout_add_pages(layout, file, grid, error);
     /* tifffile stores any 3 or 4 planes as colour, so a fourth is no alpha. */
     if (sample_letter == 'Q')
-        hbip_layout_note(layout, "read its %u planes as channels, since they are stored as colour",
-                         page->samples);
+        hbip_note(&layout->note, "read its %u planes as channels, since they are stored as colour",
+                  page->samples);
     hbip_grid_append(&grid, sample_letter == 'Q' ? HBIP_AXIS_C : hbip_axis_named(sample_letter),
                      page->samples);
     return hbip_layout_add_samples(layout, file, &grid, page->samples, error);

@@ -49,7 +49,10 @@ typedef struct {
 /* The most pixels that an image may have, over all its axes. */
 #define HBIP_MAX_PIXELS ((size_t)1 << 36)
 
-/* Allocates uninitialised pixels. Refuses an empty geometry, and one past HBIP_MAX_PIXELS. */
+/* Refuses an empty geometry, and one past HBIP_MAX_PIXELS. */
+HBIP_API hbip_status hbip_geometry_check(const hbip_geometry *geometry, hbip_error *error);
+
+/* Allocates uninitialised pixels, if hbip_geometry_check agrees. */
 HBIP_API hbip_status hbip_image_create(hbip_image *image, const hbip_geometry *geometry,
                                        hbip_error *error);
 

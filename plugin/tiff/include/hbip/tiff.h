@@ -11,14 +11,77 @@
 extern "C" {
 #endif
 
+/* The most planes that an image on disk may have, over depth, channels and time. */
+#define HBIP_MAX_PLANES ((size_t)1 << 22)
+
+/* How pixels are stored. For uint16 they are rounded; what lies outside 0 to 65535 is clipped, NaN
+   becomes 0, and the note says so. */
+typedef enum { HBIP_FLOAT32, HBIP_UINT16 } hbip_sample_type;
+
+/* Every `note` below may be NULL. It gets "", or one line on what was left out or assumed. */
+
+/* Whole images */
+
 /* Reads a TIFF file, or a folder of numbered ones, into a new image that the caller releases.
-   `note`, which may be NULL, gets "" or one line on what was left out or assumed. On failure
-   `image` holds no pixels, and the message starts with the path. */
+   On failure `image` holds no pixels, and the message starts with the path. */
 HBIP_API hbip_status hbip_tiff_read(const char *path, hbip_image *image, hbip_error *note,
                                     hbip_error *error);
 
-/* Writes a float32 ImageJ hyperstack, with the guarantees of hbip_file_write. */
+/* Writes OME-TIFF if `path` ends in .ome.tif or .ome.tiff, and else an ImageJ hyperstack, with the
+   guarantees of hbip_file_write. */
+HBIP_API hbip_status hbip_tiff_write_as(const char *path, const hbip_image *image,
+                                        hbip_sample_type type, hbip_error *note, hbip_error *error);
+
+/* The same in float32, with no note. */
 HBIP_API hbip_status hbip_tiff_write(const char *path, const hbip_image *image, hbip_error *error);
+
+/* Images of any size, a box at a time. A reader or a writer serves one thread at a time. */
+
+/* Part of one channel at one time point. In memory its pixels are dense, with x fastest. */
+typedef struct {
+    size_t frame, channel;
+    size_t z, y, x; /* Its first corner. */
+    size_t depth, height, width;
+} hbip_tiff_box;
+
+typedef struct hbip_tiff_reader hbip_tiff_reader;
+
+/* Reads all that hbip_tiff_read does but the pixels. On failure `*reader` is NULL. */
+HBIP_API hbip_status hbip_tiff_reader_open(const char *path, hbip_tiff_reader **reader,
+                                           hbip_error *note, hbip_error *error);
+
+/* Valid until the reader is closed. */
+HBIP_API const hbip_geometry *hbip_tiff_reader_geometry(const hbip_tiff_reader *reader);
+
+/* Boxes may come in any order. Besides `pixels`, this needs memory for one tile or compressed
+   strip of the file, or for a megabyte of uncompressed rows. */
+HBIP_API hbip_status hbip_tiff_reader_read(hbip_tiff_reader *reader, hbip_tiff_box box,
+                                           float *pixels, hbip_error *error);
+
+/* Harmless on NULL. */
+HBIP_API void hbip_tiff_reader_close(hbip_tiff_reader *reader);
+
+typedef struct hbip_tiff_writer hbip_tiff_writer;
+
+/* Starts what hbip_tiff_write_as would write, in a temporary file. Its room on disk is claimed now,
+   where the file system allows. On failure `*writer` is NULL. */
+HBIP_API hbip_status hbip_tiff_writer_create(const char *path, const hbip_geometry *geometry,
+                                             hbip_sample_type type, hbip_tiff_writer **writer,
+                                             hbip_error *error);
+
+/* Goes straight to the temporary file. Boxes may come in any order, and must not overlap. */
+HBIP_API hbip_status hbip_tiff_writer_write(hbip_tiff_writer *writer, hbip_tiff_box box,
+                                            const float *pixels, hbip_error *error);
+
+/* Gives the file its name atomically, unless pixels are still missing. Call it at most once. */
+HBIP_API hbip_status hbip_tiff_writer_commit(hbip_tiff_writer *writer, hbip_error *note,
+                                             hbip_error *error);
+
+/* Frees the writer. Without a commit, this abandons the file and leaves the path as it was.
+   Harmless on NULL. */
+HBIP_API void hbip_tiff_writer_close(hbip_tiff_writer *writer);
+
+/* Other outputs */
 
 /* Replaces `path` atomically: after a failure or a kill, any earlier file is whole. A symbolic link
    is followed. A device or a pipe, such as /dev/null, is written to and never replaced. */
