@@ -13,9 +13,9 @@
 #define hbip_dot hbip_dot_double
 #define hbip_frame_create hbip_frame_create_double
 #define hbip_frame_steer hbip_frame_steer_double
-#define hbip_groups_clip hbip_groups_clip_double
 #define hbip_groups_feasible_scale hbip_groups_feasible_scale_double
 #define hbip_groups_gap hbip_groups_gap_double
+#define hbip_groups_move_duals hbip_groups_move_duals_double
 #define hbip_groups_value hbip_groups_value_double
 #define hbip_groups_variances hbip_groups_variances_double
 #define hbip_hold_out hbip_hold_out_double

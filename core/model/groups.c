@@ -65,21 +65,23 @@ void hbip_groups_variances(const hbip_groups *groups, double eta, const real *z,
     for_groups(store_variances, (group_pass){.at = {*groups, eta, .z = z}, .output = theta});
 }
 
-static void clip(void *context, size_t first, size_t count, double *sums)
+static void move_duals(void *context, size_t first, size_t count, double *sums)
 {
     (void)sums;
     const group_pass pass = *(const group_pass *)context;
+    real *p = pass.output;
     for (size_t j = first; j < first + count; j++) {
         const span s = span_of(&pass.at.groups, j);
-        const double square = inner(s, pass.output, pass.output);
-        for (size_t k = s.first; square > 1 && k < s.end; k += s.stride)
-            pass.output[k] = (real)(pass.output[k] / sqrt(square));
+        const double radius = 1 - pass.scale * fmax(1 - sqrt(inner(s, p, p)), 0);
+        const double norm = sqrt(inner(s, pass.input, pass.input));
+        for (size_t k = s.first; k < s.end; k += s.stride)
+            p[k] = norm > radius ? (real)(pass.input[k] * radius / norm) : pass.input[k];
     }
 }
 
-void hbip_groups_clip(const hbip_groups *groups, real *p)
+void hbip_groups_move_duals(const hbip_groups *groups, const real *target, double approach, real *p)
 {
-    for_groups(clip, (group_pass){.at.groups = *groups, .output = p});
+    for_groups(move_duals, (group_pass){{.groups = *groups}, target, p, approach});
 }
 
 double hbip_groups_feasible_scale(const hbip_groups *groups, double eta, const real *z,
@@ -151,12 +153,12 @@ static void bend(void *context, size_t first, size_t count, double *sums)
 
 void hbip_curvature_apply(const hbip_curvature *curvature, real *v)
 {
-    for_groups(bend, (group_pass){*curvature, v, v, 0});
+    for_groups(bend, (group_pass){*curvature, v, v, .scale = 0});
 }
 
 void hbip_curvature_slope(const hbip_curvature *curvature, const real *change, real *v)
 {
-    for_groups(bend, (group_pass){*curvature, change, v, 1});
+    for_groups(bend, (group_pass){*curvature, change, v, .scale = 1});
 }
 
 /* Scales the block's component along e = of_p p + of_z z by `factor`. */

@@ -23,8 +23,10 @@ double hbip_groups_value(const hbip_groups *groups, double eta, const real *z);
 /* One a group, run by run. */
 void hbip_groups_variances(const hbip_groups *groups, double eta, const real *z, real *theta);
 
-/* Projects each group of p onto the unit ball. */
-void hbip_groups_clip(const hbip_groups *groups, real *p);
+/* Moves p to `target`, but each group keeps at least the fraction `approach` of
+   its distance from the unit sphere. */
+void hbip_groups_move_duals(const hbip_groups *groups, const real *target, double approach,
+                            real *p);
 
 /* A factor, at most 1, that brings every group of p into the domain of r's conjugate. */
 double hbip_groups_feasible_scale(const hbip_groups *groups, double eta, const real *z,
@@ -50,7 +52,7 @@ typedef struct {
 void hbip_curvature_apply(const hbip_curvature *curvature, real *v);
 
 /* v = the slope + H `change`, the slope predicted after that change of z. `change` may be NULL for
-   none. v may be the curvature's own p. */
+   none. It may be v. */
 void hbip_curvature_slope(const hbip_curvature *curvature, const real *change, real *v);
 
 /* Multiplies a row-major block, with a row for each coefficient of the group, by H^(1/2). */

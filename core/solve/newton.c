@@ -14,9 +14,14 @@ static const double sufficient_decrease = 1e-4;
 /* The barriers' share of the objective at the start, and the most that it falls in a step. */
 static const double cold_share = 0.1;
 static const double warm_share = 1e-3;
-static const double fastest_fall = 0.1;
+static const double fastest_fall = 0.03;
+/* The share stays above these fractions of the Newton decrement and of the duality gap. */
+static const double of_decrement = 0.1, of_gap = 0.01;
 /* No step takes an unknown or its multiplier below this fraction of itself. */
 static const real nearest_approach = (real)0.01;
+/* The same for p's distance from its bound, where the curvature would vanish. */
+static const double dual_approach = 0.1;
+/* Of conjugate gradients, where no gap is wanted. */
 static const hbip_accuracy rough = {40, 0.1, INFINITY};
 static const size_t most_inner_iterations = 2000;
 
@@ -52,8 +57,8 @@ static double penalty_at(const hbip_system *s, double eta)
     return s->problem->penalty.lambda * hbip_groups_value(&s->groups, eta, s->z);
 }
 
-/* Takes the dual variables that the step predicts: the data's to `image`, and the penalty's to p,
-   or for IAS to `change`. They balance but for the equations' residual. */
+/* Takes the dual variables that the step predicts: the data's to `image`, and the penalty's to
+ * `change`. They balance but for the equations' residual. */
 static hbip_status predict_duals(newton *self, hbip_error *error)
 {
     hbip_system *s = &self->system;
@@ -61,7 +66,7 @@ static hbip_status predict_duals(newton *self, hbip_error *error)
     if (s->p || s->settings.certify) {
         const hbip_curvature curvature = hbip_system_curvature(s);
         status = hbip_system_analyse(s->problem, s->step, s->change, error);
-        hbip_curvature_slope(&curvature, s->change, s->p ? s->p : s->change);
+        hbip_curvature_slope(&curvature, s->change, s->change);
     }
     for (size_t i = 0; s->barrier && i < s->unknowns; i++) {
         const real predicted = (real)s->mu / self->u[i] - s->barrier[i] * s->step[i];
@@ -83,7 +88,7 @@ static double duality_gap(const newton *self)
 {
     const hbip_system *s = &self->system;
     const hbip_penalty *penalty = &s->problem->penalty;
-    const real *p = s->p ? s->p : s->change;
+    const real *p = s->change;
     const double scale = hbip_groups_feasible_scale(&s->groups, penalty->eta, s->z, p);
     double gap = penalty->lambda * hbip_groups_gap(&s->groups, penalty->eta, s->z, p, scale);
     for (size_t i = 0; i < s->data; i++)
@@ -145,11 +150,15 @@ static hbip_accuracy accuracy_for(const newton *self, const hbip_iterate *iterat
 }
 
 /* Lowers mu, the more the nearer that u was to the minimum for it. */
-static void lower_barrier(hbip_system *s, double objective, double decrement, double length)
+static void lower_barrier(hbip_system *s, const hbip_iterate *iterate, double decrement,
+                          double length)
 {
+    const double objective = hbip_total(iterate->value);
     const double share = s->mu * barrier_terms(s);
-    const double wanted = length < 0.5 ? share : fastest_fall * (share + decrement);
-    const double least = HBIP_REAL_EPSILON * objective;
+    const double wanted = length < 0.5 ? share : fastest_fall * share + of_decrement * decrement;
+    /* The dual must keep up too: far ahead of it, p could no longer reach its ball. */
+    const double lag = s->p && iterate->certified ? of_gap * iterate->gap : 0;
+    const double least = fmax(HBIP_REAL_EPSILON * objective, fmin(share, lag));
     set_barrier(s, fmax(fmin(fmin(share, wanted), cold_share * objective), least));
 }
 
@@ -190,8 +199,8 @@ static hbip_status step(hbip_solver *solver, hbip_iterate *iterate, hbip_error *
     iterate->stalled =
         length == 0 || has_stalled(self, objective, decrement, iterate->gap < 0.9 * last.gap);
     if (s->p)
-        hbip_groups_clip(&s->groups, s->p);
-    lower_barrier(s, objective, decrement, length);
+        hbip_groups_move_duals(&s->groups, s->change, dual_approach, s->p);
+    lower_barrier(s, iterate, decrement, length);
     return HBIP_OK;
 }
 

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-static const double default_tolerance = 1e-13;
+/* The error of u goes as the gap at eta = 0, and as its square root above that. */
+static const double sharp_tolerance = 1e-13, smooth_tolerance = 1e-14;
 /* A direction is unseen if its curvature is below this fraction of the diagonal's. */
 static const double unseen = 1e-20;
 
@@ -67,10 +68,12 @@ hbip_status hbip_check_options(hbip_regression_options *options, hbip_error *err
                              names[k]);
     if (options->morozov > 0 && options->method == HBIP_METHOD_NEWTON)
         return hbip_fail(error, HBIP_INVALID, "Morozov's stop belongs to IAS, not to Newton");
+    if (options->eta == 0 && (options->method == HBIP_METHOD_IAS || options->morozov > 0))
+        return hbip_fail(error, HBIP_INVALID, "IAS needs eta above 0; Newton also takes 0");
     if (options->morozov > 0)
         options->method = HBIP_METHOD_IAS;
     if (options->tolerance == 0)
-        options->tolerance = default_tolerance;
+        options->tolerance = options->eta > 0 ? smooth_tolerance : sharp_tolerance;
     return HBIP_OK;
 }
 

@@ -12,6 +12,9 @@
 /* The default caps, for methods that converge quadratically and linearly. */
 enum { FEW_ITERATIONS = 500, MANY_ITERATIONS = 100000 };
 
+/* The relative gap that the default tolerance accepts, if rounding stops the solve there. */
+static const double acceptable_gap = 1e-10;
+
 struct hbip_regression {
     hbip_regression_problem given;
     hbip_partition partition;
@@ -231,6 +234,9 @@ hbip_status hbip_regression_solve(hbip_regression *self, const hbip_regression_o
         memset(self->u, 0, unknowns * sizeof *self->u);
     *result = (hbip_regression_result){self->u, unknowns, self->theta, .groups = self->groups.runs};
     status = dispatch(self, &checked, result, error);
+    if (result->ending == HBIP_STALLED && options->tolerance == 0 &&
+        result->gap <= acceptable_gap * result->objective)
+        result->ending = HBIP_SOLVED;
     if (status == HBIP_OK)
         find_variances(self, checked.eta);
     else

@@ -3,6 +3,8 @@ hbip_c_test(penalty hbip_core_double)
 hbip_c_test(objective hbip_operators_double)
 hbip_c_test(hold_out hbip_core)
 hbip_c_test(solver hbip_operators)
+hbip_c_test(newton hbip_operators)
+hbip_c_test(groups hbip_core_double)
 
 # The solver's tests again in double precision, in a program that holds the whole of both
 # precisions: a name that is missing from double_names.h is defined twice, and fails the link.

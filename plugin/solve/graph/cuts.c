@@ -158,7 +158,7 @@ static int32_t push_flow(network *net, region r, double level, int32_t *slots)
         }
         if (active.count == 0)
             return reached;
-        for (int32_t guesses = reached / 2 + 8; active.count > 0 && guesses > 0;) {
+        for (int32_t guesses = reached / 3 + 8; active.count > 0 && guesses > 0;) {
             const int32_t v = slots[active.first];
             active.first = active.first + 1 < active.size ? active.first + 1 : 0;
             active.count--;

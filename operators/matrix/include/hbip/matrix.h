@@ -14,7 +14,8 @@ typedef enum {
     /* Column j holds values[k] in row indices[k], for starts[j] <= k < starts[j + 1]. Rows count
        from 0, and rise strictly within a column. */
     HBIP_CSC,
-    HBIP_MATRIX_FREE /* `map` multiplies by the matrix and by its transpose. */
+    HBIP_MATRIX_FREE /* `map` multiplies by the matrix and by its transpose. A D or C of this kind
+                        is first expanded into its entries. */
 } hbip_layout;
 
 typedef struct {

@@ -49,8 +49,8 @@ typedef enum {
 typedef struct {
     double lambda, eta;
     hbip_method method;
-    /* Stop once the duality gap is below this fraction of the objective. The default, 1e-13, leaves
-       about seven digits in u. */
+    /* Stop once the duality gap is below this fraction of the objective. The default leaves about
+       seven digits in u: it aims at 1e-13 or less, and accepts 1e-10 where rounding hides more. */
     double tolerance;
     size_t max_iterations;
     /* If positive, the standard deviation of the noise. IAS then ends each run of conjugate
@@ -77,7 +77,9 @@ typedef struct {
     const double *theta; /* One a group, for the scaled and whitened coefficients. */
     size_t groups;
     double objective;
-    double gap; /* Bounds the objective's distance from its minimum. NaN where none is known. */
+    /* Bounds the objective's distance from its minimum. What conjugate gradients leave unsolved is
+       counted on the premise that u's error is smaller than u. NaN with Morozov's stop. */
+    double gap;
     size_t iterations;
     hbip_ending ending;
     const char *method; /* What ran, such as "newton, sparse Cholesky". A static string. */
