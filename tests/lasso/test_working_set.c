@@ -134,6 +134,23 @@ static void meets_the_optimality_conditions(void **state)
     }
 }
 
+/* Coordinate descent alone needs hundreds of rounds here. */
+static void resolves_nearly_equal_columns(void **state)
+{
+    (void)state;
+    for (int k = 0; k < 4; k++) {
+        example *e = make_example(1);
+        for (size_t j = 0; j < COLUMNS; j++)
+            for (size_t i = 0; i < ROWS; i++)
+                e->by_column[j][i] = exp(-pow((double)i - (double)j * ROWS / COLUMNS, 2) / 20);
+        use_layout(e, k / 2 ? HBIP_CSC : HBIP_COLUMN_MAJOR);
+        e->problem.nonnegative = k % 2;
+        assert_in_range(solve(e, options_at(1e-5)).iterations, 1, 50);
+        assert_optimal(e, 1e-5);
+        free(e);
+    }
+}
+
 static void thresholds_orthogonal_columns(void **state)
 {
     (void)state;
@@ -225,6 +242,7 @@ static void threads_change_no_bit(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(meets_the_optimality_conditions),
+                                       cmocka_unit_test(resolves_nearly_equal_columns),
                                        cmocka_unit_test(thresholds_orthogonal_columns),
                                        cmocka_unit_test(follows_a_path_down_and_up),
                                        cmocka_unit_test(gap_bounds_the_error_of_an_early_stop),

@@ -56,11 +56,18 @@ double hbip_dense_dot(size_t count, const double *a, const double *b)
     return dense_dot(count, a, b);
 }
 
+size_t hbip_column_entries(const hbip_matrix *matrix, size_t column)
+{
+    return matrix->layout == HBIP_CSC
+               ? (size_t)(matrix->starts[column + 1] - matrix->starts[column])
+               : matrix->rows;
+}
+
 double hbip_column_square(const hbip_matrix *matrix, size_t column)
 {
     const bool sparse = matrix->layout == HBIP_CSC;
     const size_t first = sparse ? (size_t)matrix->starts[column] : column * matrix->rows;
-    const size_t count = sparse ? (size_t)matrix->starts[column + 1] - first : matrix->rows;
+    const size_t count = hbip_column_entries(matrix, column);
     return dense_dot(count, matrix->values + first, matrix->values + first);
 }
 

@@ -6,6 +6,7 @@
 
 double hbip_dense_dot(size_t count, const double *a, const double *b);
 
+size_t hbip_column_entries(const hbip_matrix *matrix, size_t column);
 double hbip_column_square(const hbip_matrix *matrix, size_t column);
 double hbip_column_dot(const hbip_matrix *matrix, size_t column, const double *vector);
 

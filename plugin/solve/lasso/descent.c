@@ -1,15 +1,19 @@
 #include "descent.h"
 
 #include "columns.h"
+#include "face.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-enum { SWEEPS_PER_GUESS = 3, MAX_SWEEPS = 1000, MAX_ROOT_STEPS = 30 };
+enum { SWEEPS_PER_GUESS = 3, MAX_SWEEPS = 200, MAX_ROOT_STEPS = 30 };
 
 /* A step descends while the curvature that it meets is below twice the one assumed. */
 static const double curvature_slack = 1.3;
+
+/* The work that Newton's method may do, relative to that of the sweeps which did not suffice. */
+static const double face_effort = 20;
 
 static double admissible(const hbip_descent *self, double value)
 {
@@ -198,8 +202,13 @@ bool hbip_descend(hbip_descent *self, double reduction)
 
     const double rounding = DBL_EPSILON * sqrt(square);
     const double enough = fmax(reduction * sweep(self), rounding);
-    for (int sweeps = 2; sweep(self) > enough && sweeps < MAX_SWEEPS; sweeps++)
+    for (int sweeps = 2; sweep(self) > enough; sweeps++) {
+        if (sweeps == MAX_SWEEPS) {
+            hbip_descend_face(self, face_effort * MAX_SWEEPS);
+            break;
+        }
         if (sweeps % SWEEPS_PER_GUESS == 0 && hbip_extrapolate(&self->history, self->trial))
             try_guess(self);
+    }
     return true;
 }

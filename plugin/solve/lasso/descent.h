@@ -25,8 +25,8 @@ typedef struct {
 /* Computes the residual afresh, which sheds the rounding errors of its updates. */
 void hbip_descent_refresh(hbip_descent *self);
 
-/* Sweeps the set until the steps have shrunk by `reduction`, or for long enough that the caller
-   should look again. False if memory runs out. */
+/* Sweeps the set until the steps have shrunk by `reduction`, or until they have taken so long that
+   it turns to Newton's method (face.h). False if memory runs out. */
 bool hbip_descend(hbip_descent *self, double reduction);
 
 #endif
