@@ -2,6 +2,9 @@ foreach(name IN ITEMS tiff_pixels tiff_axes tiff_folders tiff_refusals tiff_outp
   hbip_python_test(${name})
 endforeach()
 
+pkg_check_modules(LIBTIFF REQUIRED IMPORTED_TARGET libtiff-4)
+hbip_c_test(tiff_boxes hbip_tiff PkgConfig::LIBTIFF)
+
 hbip_c_test(tiff_locale hbip_tiff)
 set_tests_properties(tiff_locale PROPERTIES FIXTURES_REQUIRED comma_locale
                                             ENVIRONMENT LOCPATH=${PROJECT_BINARY_DIR}/tests/filter)
