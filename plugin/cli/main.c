@@ -7,6 +7,7 @@
 #include "results.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     arguments command;
@@ -15,6 +16,7 @@ typedef struct {
     hbip_image *option_images; /* One for each of command.options; most stay empty. */
     hbip_image input, output;
     result_set results;
+    typed_image stored; /* The output, as it goes to its file. */
 } job;
 
 /* NULL unless the option names a file. */
@@ -26,6 +28,14 @@ static const hbip_parameter *file_option(const job *work, size_t index)
     return argument_names_file(row, option.value) ? row : NULL;
 }
 
+static hbip_status choose_type(const char *name, hbip_sample_type *type, hbip_error *error)
+{
+    *type = name && strcmp(name, "uint16") == 0 ? HBIP_UINT16 : HBIP_FLOAT32;
+    if (!name || *type == HBIP_UINT16 || strcmp(name, "float32") == 0)
+        return HBIP_OK;
+    return hbip_fail(error, HBIP_INVALID, "type must be float32 or uint16, not \"%s\"", name);
+}
+
 /* Options are checked before the count of files, as a mistyped flag swallows a file's name. */
 static hbip_status configure(job *work, hbip_error *error)
 {
@@ -33,6 +43,8 @@ static hbip_status configure(job *work, hbip_error *error)
     hbip_status status = hbip_filter_create(command->own[OPTION_OP], &work->filter, error);
     if (!status)
         status = arguments_apply(command, work->filter, error);
+    if (!status)
+        status = choose_type(command->own[OPTION_TYPE], &work->stored.type, error);
     return status ? status : arguments_check_files(command, error);
 }
 
@@ -45,7 +57,9 @@ static hbip_status list_results(job *work, hbip_error *error)
     if (!work->option_images)
         return hbip_fail(error, HBIP_NO_MEMORY, "out of memory");
     result_file *files = work->results.file;
-    files[OUTPUT_RESULT] = result_image("output", command->output, &work->output);
+    work->stored.image = &work->output;
+    work->stored.screen = &work->screen;
+    files[OUTPUT_RESULT] = result_typed_image("output", command->output, &work->stored);
     files[REPORT_RESULT] = result_report(command->own[OPTION_REPORT], NULL);
     hbip_status status = HBIP_OK;
     for (size_t i = 0, next = FURTHER_RESULTS; !status && i < command->option_count; i++) {

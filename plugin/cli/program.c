@@ -20,8 +20,13 @@ static const program_option common[COMMON_OPTIONS] = {
 const program filter_program = {
     "hbip-filter",
     "--op NAME [options] IN.tif OUT.tif",
-    "Reads a TIFF image or stack, and writes the result as a float32 TIFF.",
-    {[OPTION_OP] = {"op", "NAME", "The operation. With --help, list its options.", "General"}}};
+    "Reads a TIFF image or stack, and writes the result as a TIFF: OME-TIFF if its name ends in "
+    ".ome.tif.",
+    {[OPTION_OP] = {"op", "NAME", "The operation. With --help, list its options.", "General"},
+     [OPTION_TYPE] = {"type", "NAME",
+                      "The output's samples: float32, the default, or uint16, which rounds them "
+                      "and says if any are clipped.",
+                      "General"}}};
 
 const program_option *program_option_at(const program *self, int index)
 {

@@ -1,6 +1,5 @@
 #include "results.h"
 
-#include "hbip/tiff.h"
 #include "interrupt.h"
 
 #include <dirent.h>
@@ -100,14 +99,36 @@ hbip_status results_check(result_set results, hbip_error *error)
     return status;
 }
 
-/* Removes the file that was written: not a link to it, and never a device. */
-static void withdraw(const char *path)
+/* The regular file that `path` leads to: not a link to it, and never a device. */
+static bool find_target(const char *path, char target[PATH_MAX])
 {
-    char *target = realpath(path, NULL);
     struct stat file;
-    if (target && stat(target, &file) == 0 && S_ISREG(file.st_mode))
+    return path && realpath(path, target) && stat(target, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+/* A second, hidden name that keeps an earlier file until all results are written; or "". */
+typedef struct {
+    char path[PATH_MAX];
+} spare_name;
+
+static void keep_earlier(const char *path, int index, spare_name *spare)
+{
+    char target[PATH_MAX], folder[PATH_MAX];
+    if (!find_target(path, target))
+        return;
+    split(target, folder); /* It ends in the dot that hides the name. */
+    if (snprintf(spare->path, PATH_MAX, "%shbip-%ld-%d.old", folder, (long)getpid(), index) >=
+            PATH_MAX ||
+        link(target, spare->path) != 0)
+        *spare->path = '\0';
+}
+
+/* Puts the earlier file back, or else removes the one that was written. */
+static void withdraw(const char *path, const spare_name *spare)
+{
+    char target[PATH_MAX];
+    if (find_target(path, target) && rename(spare->path, target) != 0)
         unlink(target);
-    free(target);
 }
 
 static hbip_status write_one(const result_set *results, int index, hbip_error *error)
@@ -121,17 +142,22 @@ static hbip_status write_one(const result_set *results, int index, hbip_error *e
 hbip_status results_write(result_set results, hbip_error *error)
 {
     interrupt_hold();
+    spare_name spares[MOST_RESULTS] = {0};
+    hbip_status status = HBIP_OK;
     /* The main output goes last, so that no failure costs an earlier file at its path. */
-    for (int i = MOST_RESULTS - 1; i >= 0; i--) {
-        const hbip_status status = write_one(&results, i, error);
-        if (!status)
-            continue;
-        while (++i < MOST_RESULTS)
-            if (results.file[i].path)
-                withdraw(results.file[i].path);
-        return status;
+    int last = MOST_RESULTS;
+    while (!status && last-- > 0) {
+        if (last > 0)
+            keep_earlier(results.file[last].path, last, &spares[last]);
+        status = write_one(&results, last, error);
     }
-    return HBIP_OK;
+    for (int i = 0; i < MOST_RESULTS; i++) {
+        if (status && i > last)
+            withdraw(results.file[i].path, &spares[i]);
+        if (*spares[i].path)
+            unlink(spares[i].path);
+    }
+    return status;
 }
 
 static hbip_status write_image(const char *path, const void *image, hbip_error *error)
@@ -139,9 +165,32 @@ static hbip_status write_image(const char *path, const void *image, hbip_error *
     return hbip_tiff_write(path, image, error);
 }
 
+void results_tell_losses(const typed_image *stored, const char *path, const hbip_error *note)
+{
+    console screen = *stored->screen;
+    screen.quiet = screen.quiet && stored->type == HBIP_FLOAT32;
+    if (*note->message)
+        console_notice(&screen, path, note->message);
+}
+
+static hbip_status write_typed_image(const char *path, const void *content, hbip_error *error)
+{
+    const typed_image *stored = content;
+    hbip_error note;
+    const hbip_status status = hbip_tiff_write_as(path, stored->image, stored->type, &note, error);
+    if (!status)
+        results_tell_losses(stored, path, &note);
+    return status;
+}
+
 static hbip_status write_text(const char *path, const void *text, hbip_error *error)
 {
     return hbip_file_write(path, text, strlen(text), error);
+}
+
+result_file result_typed_image(const char *role, const char *path, const typed_image *stored)
+{
+    return (result_file){role, path, write_typed_image, stored};
 }
 
 result_file result_image(const char *role, const char *path, const hbip_image *image)

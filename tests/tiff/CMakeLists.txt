@@ -1,6 +1,10 @@
-foreach(name IN ITEMS tiff_pixels tiff_axes tiff_folders tiff_refusals tiff_output)
+foreach(name IN ITEMS tiff_pixels tiff_axes tiff_folders tiff_refusals tiff_output tiff_metadata
+                      tiff_faults)
   hbip_python_test(${name})
 endforeach()
+
+# The sanitizer's own address space is far past any limit that would fail an allocation.
+set_property(TEST tiff_faults APPEND PROPERTY ENVIRONMENT "SANITIZED=$<BOOL:${HBIP_SANITIZE}>")
 
 pkg_check_modules(LIBTIFF REQUIRED IMPORTED_TARGET libtiff-4)
 hbip_c_test(tiff_boxes hbip_tiff PkgConfig::LIBTIFF)

@@ -7,6 +7,7 @@ import java.io.FileOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /** Opens a TIFF in ImageJ, prints its calibration as JSON, and saves its pixels in TCZYX order. */
 public class Inspect {
@@ -24,16 +25,19 @@ public class Inspect {
         Calibration c = image.getCalibration();
         System.out.printf(Locale.ROOT,
             "{\"size\": [%d, %d, %d, %d, %d], \"voxel\": [%s, %s, %s], \"unit\": \"%s\","
-                + " \"interval\": %s, \"ranges\": %s}%n",
+                + " \"interval\": %s, \"ranges\": %s, \"lastLabel\": %s}%n",
             image.getNFrames(), image.getNChannels(), image.getNSlices(), image.getHeight(),
             image.getWidth(), c.pixelWidth, c.pixelHeight, c.pixelDepth, c.getUnit(),
-            c.frameInterval, displayRanges(image));
+            c.frameInterval, displayRanges(image),
+            image.getStack().getSliceLabel(image.getStackSize())
+                .codePoints().boxed().collect(Collectors.toList()));
         try (DataOutputStream out = new DataOutputStream(new FileOutputStream(paths[1]))) {
             for (int t = 1; t <= image.getNFrames(); t++)
                 for (int channel = 1; channel <= image.getNChannels(); channel++)
                     for (int z = 1; z <= image.getNSlices(); z++) {
                         int plane = image.getStackIndex(channel, z, t);
-                        for (float value : (float[]) image.getStack().getPixels(plane))
+                        for (float value : (float[]) image.getStack().getProcessor(plane)
+                                 .convertToFloat().getPixels())
                             out.writeFloat(value);
                     }
         }

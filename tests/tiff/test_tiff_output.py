@@ -1,8 +1,6 @@
 """An output is whole or absent, wherever it goes."""
 
 import os
-import resource
-import signal
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,7 +14,7 @@ from copying import GREY, STACK, copy, write_pages
 @pytest.fixture
 def write(path):
     write_pages(path, STACK)
-    return lambda output, **options: programs.hbip_filter("--op", "copy", path, output, **options)
+    return lambda *words, **options: programs.hbip_filter("--op", "copy", path, *words, **options)
 
 
 def test_missing_values_are_kept_and_lie_outside_the_display_range(path):
@@ -35,19 +33,32 @@ def test_an_unknown_z_step_stays_unknown(path):
     assert copy(path).voxel == pytest.approx((0.1, 0.1, None))
 
 
-@pytest.mark.parametrize("size", [100, 20_000])
-def test_a_failed_write_leaves_the_earlier_output(path, write, size):
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-
+def test_uint16_rounds_without_a_word(path, write):
+    tifffile.imwrite(path, (STACK * 516 + np.float32(0.4) * (-1.0) ** STACK).astype("f4"), **GREY)
     output = path.with_name("out.tif")
-    output.write_text("earlier")
-    done = write(output, preexec_fn=limit_file_size)
-    assert done.returncode > 0
-    assert "File too large" in done.stderr
-    assert output.read_text() == "earlier"
-    assert set(path.parent.iterdir()) == {path, output}
+    done = write(output, "--type", "uint16")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert tifffile.imread(output).dtype == np.uint16
+    assert np.array_equal(tifffile.imread(output), STACK * 516)
+
+
+@pytest.mark.parametrize(
+    ("values", "stored", "warning"),
+    [
+        ([-3, 70000, np.inf, 65535.4], [0, 65535, 65535, 65535], "clipped 3 of 4 pixels"),
+        ([np.nan, 1, 2, 3], [0, 1, 2, 3], "1 missing pixels as 0"),
+        ([0.1, 0.4, 0.6, 1], [0, 0, 1, 1], "few grey levels"),
+    ],
+)
+def test_uint16_loses_nothing_silently_even_when_quiet(path, write, values, stored, warning):
+    tifffile.imwrite(path, np.float32([values]), **GREY)
+    output = path.with_name("out.ome.tif")
+    assert warning in write(output, "--type", "uint16", "--quiet").stderr
+    assert tifffile.imread(output).ravel().tolist() == stored
+
+
+def test_an_unknown_type_is_refused(path):
+    assert "float32 or uint16" in programs.refusal(path.parent, "copy", STACK, type="uint8")
 
 
 def test_permissions_follow_the_umask_or_the_earlier_output(tmp_path, write):
