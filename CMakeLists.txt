@@ -25,6 +25,7 @@ add_subdirectory(plugin/fit)
 add_subdirectory(plugin/text)
 add_subdirectory(plugin/tiff)
 add_subdirectory(plugin/cli)
+add_subdirectory(bench)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)
