@@ -159,11 +159,11 @@ def cone_scan(folder: Path, geometry: Geometry, side: int) -> tuple[np.ndarray, 
 
 def cone_table(folder: Path, threads: int) -> None:
     print_heading("Scan", "hbip", "RTK, conjugate gradients with total variation", "Speed-up")
-    geometry = orbit("cone", 90, 128)
+    geometry = orbit("cone", 128, 128)  # RTK fails with fewer views than voxels a side.
     data, truth = cone_scan(folder, geometry, 128)
     own = reconstruct(folder, geometry, data, threads)
     peer = peers.rtk_reconstruct(geometry, data, threads, RTK_GAMMA, 10)
-    print_race(folder, "128³, 90 views", own, peer, truth)
+    print_race(folder, "128³, 128 views", own, peer, truth)
 
 
 def large_table(folder: Path, threads: int) -> None:
