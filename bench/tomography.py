@@ -130,7 +130,7 @@ def slices_table(folder: Path, threads: int) -> None:
     data, truth = scanned(binned(paths, 1, 2)[:, None].repeat(slices, 1), binned(image, fine, fine))
     peer = peers.svmbir_reconstruct(geometry, data, threads, folder / "svmbir")
     own = reconstruct(folder, geometry, data, threads)
-    print_race(folder, "16 × 256², 60 views", own, peer, truth)
+    print_race(folder, "16 slices of 256², 60 views", own, peer, truth)
 
 
 def grainy_ball(side: int) -> np.ndarray:
@@ -144,7 +144,7 @@ def grainy_ball(side: int) -> np.ndarray:
     for i in range(90):
         size, a, b, c = rng.uniform((0.02, -0.4, -0.4, -0.4), (0.1, 0.4, 0.4, 0.4)).tolist()
         volume[(x - a) ** 2 + (y - b) ** 2 + (z - c) ** 2 < size**2] = (0, 1, 0.5)[i % 3]
-    return volume
+    return np.asarray(volume)
 
 
 def cone_scan(folder: Path, geometry: Geometry, side: int) -> tuple[np.ndarray, np.ndarray]:
