@@ -17,7 +17,8 @@ target_link_libraries(hbip_operators_double PUBLIC hbip_core_double)
 
 target_sources(hbip_operators PRIVATE radon/back_projection.c radon/coverage.c radon/divergent_beam.c
                                       radon/footprint.c radon/parallel_beam.c radon/projector.c
-                                      radon/radon.c radon/shadow.c radon/shear.c radon/transpose.c)
+                                      radon/radon.c radon/ramp.c radon/shadow.c radon/shear.c
+                                      radon/transpose.c)
 target_include_directories(hbip_operators PUBLIC radon)
 
 target_sources(hbip_operators PRIVATE stack/stack.c)

@@ -248,8 +248,8 @@ static hbip_shape transform_shape(const hbip_window *window, hbip_shape psf)
     return shape;
 }
 
-hbip_status hbip_convolution_create(hbip_window window, const float *psf, hbip_shape psf_shape,
-                                    hbip_operator **result, hbip_error *error)
+static hbip_status create(hbip_window window, hbip_shape period, const float *psf,
+                          hbip_shape psf_shape, hbip_operator **result, hbip_error *error)
 {
     static const hbip_operator_slots slots = {
         forward, adjoint, stream, destroy, set_preconditioner, precondition};
@@ -259,7 +259,7 @@ hbip_status hbip_convolution_create(hbip_window window, const float *psf, hbip_s
     c->base = (hbip_operator){
         .slots = &slots, .grid = window.outer, .sites = hbip_voxels(window.inner), .bands = 1};
     const bool flat = window.outer.z == 1 && psf_shape.z == 1;
-    const hbip_shape whole = stand_up(transform_shape(&window, psf_shape), flat);
+    const hbip_shape whole = stand_up(period, flat);
     c->field = (hbip_window){whole, stand_up(window.corner, flat), stand_up(window.inner, flat)};
     c->grid = (hbip_window){.outer = whole, .inner = stand_up(window.outer, flat)};
 
@@ -272,4 +272,18 @@ hbip_status hbip_convolution_create(hbip_window window, const float *psf, hbip_s
     }
     *result = &c->base;
     return HBIP_OK;
+}
+
+hbip_status hbip_convolution_create(hbip_window window, const float *psf, hbip_shape psf_shape,
+                                    hbip_operator **result, hbip_error *error)
+{
+    return create(window, transform_shape(&window, psf_shape), psf, psf_shape, result, error);
+}
+
+hbip_status hbip_cyclic_convolution_create(hbip_shape grid, const float *psf, hbip_shape psf_shape,
+                                           hbip_operator **result, hbip_error *error)
+{
+    const hbip_window window = hbip_whole_window(grid);
+    const hbip_shape period = transform_shape(&window, (hbip_shape){{1, 1, 1}});
+    return create(window, period, psf, psf_shape, result, error);
 }

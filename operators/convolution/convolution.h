@@ -10,4 +10,8 @@
 hbip_status hbip_convolution_create(hbip_window window, const float *psf, hbip_shape psf_shape,
                                     hbip_operator **result, hbip_error *error);
 
+/* Cheaper, for where the edges do not matter: light wraps around, at the first fast length. */
+hbip_status hbip_cyclic_convolution_create(hbip_shape grid, const float *psf, hbip_shape psf_shape,
+                                           hbip_operator **result, hbip_error *error);
+
 #endif

@@ -1,11 +1,16 @@
 #include "memory.h"
 #include "projector.h"
+#include "ramp.h"
 
 #include <stdlib.h>
+
+/* With fewer, the preconditioner's transforms cost more than they gain. */
+enum { MANY_VIEWS = 400 };
 
 typedef struct {
     hbip_operator base;
     hbip_projector *projector;
+    hbip_operator *ramp; /* Made when a solver first asks for a preconditioner. */
 } radon;
 
 static double travel(hbip_operator *self, hbip_trip trip)
@@ -37,18 +42,37 @@ static hbip_status stream(hbip_operator *self, const real *input, hbip_rewrite r
     return HBIP_OK;
 }
 
+static hbip_status set_preconditioner(hbip_operator *self, const real *response, hbip_error *error)
+{
+    radon *r = (radon *)self;
+    const hbip_status status =
+        r->ramp ? HBIP_OK : hbip_inverse_ramp_create(self->grid, &r->ramp, error);
+    return status == HBIP_OK ? r->ramp->slots->set_preconditioner(r->ramp, response, error)
+                             : status;
+}
+
+static void precondition(hbip_operator *self, real *vector)
+{
+    hbip_operator *ramp = ((radon *)self)->ramp;
+    ramp->slots->precondition(ramp, vector);
+}
+
 static void destroy(hbip_operator *self)
 {
     radon *r = (radon *)self;
     r->projector->destroy(r->projector);
+    hbip_operator_destroy(r->ramp);
     free(r);
 }
 
 hbip_status hbip_radon_create(const hbip_scan *scan, hbip_shape grid, hbip_operator **result,
                               hbip_error *error)
 {
-    static const hbip_operator_slots slots = {
+    static const hbip_operator_slots plain = {
         .forward = forward, .adjoint = adjoint, .stream = stream, .destroy = destroy};
+    static const hbip_operator_slots preconditioned = {
+        forward, adjoint, stream, destroy, set_preconditioner, precondition};
+    const hbip_operator_slots *slots = scan->views >= MANY_VIEWS ? &preconditioned : &plain;
     const hbip_status status = hbip_scan_check(scan, grid, error);
     if (status != HBIP_OK)
         return status;
@@ -59,7 +83,7 @@ hbip_status hbip_radon_create(const hbip_scan *scan, hbip_shape grid, hbip_opera
         return hbip_out_of_memory(error);
     }
     const size_t rays = scan->views * scan->rows * scan->detectors;
-    *r = (radon){.base = {.slots = &slots, .grid = grid, .sites = rays, .bands = 1},
+    *r = (radon){.base = {.slots = slots, .grid = grid, .sites = rays, .bands = 1},
                  .projector = projector};
     *result = &r->base;
     return HBIP_OK;

@@ -17,6 +17,7 @@ typedef struct subject {
     bool tight, symmetric;
     hbip_shape psf;
     hbip_beam beam;
+    bool preconditioned;
     double source; /* In diagonals of a plane. */
 } subject;
 
@@ -56,11 +57,11 @@ static hbip_operator *mask(const subject *s, hbip_shape shape)
 /* Uneven views, more than one batch of them, on a detector that misses part of the grid. */
 static hbip_operator *scanner(const subject *s, hbip_shape shape)
 {
-    double angles[37];
+    double angles[400];
     for (size_t i = 0; i < COUNT(angles); i++)
         angles[i] = i < 8 ? (double)i * M_PI / 4 : 2.4 * (double)i;
     const hbip_scan scan = {.beam = s->beam,
-                            .views = COUNT(angles),
+                            .views = s->preconditioned ? COUNT(angles) : 37,
                             .rows = shape.z + (s->beam == HBIP_CONE_BEAM ? 3 : 0),
                             .detectors = shape.x + 2,
                             .angles = angles,
@@ -70,6 +71,7 @@ static hbip_operator *scanner(const subject *s, hbip_shape shape)
                             .center_plane = 0.4 * (double)shape.z};
     hbip_operator *op = NULL;
     assert_ok(hbip_radon_create(&scan, shape, &op, NULL));
+    assert_true(!op->slots->precondition == !s->preconditioned);
     return op;
 }
 
@@ -96,6 +98,7 @@ static const subject subjects[] = {
     {"asymmetric blur", blur, .psf = {{3, 5, 3}}},
     {"wide blur within planes", blur, .psf = {{1, 9, 13}}},
     {"parallel beam", scanner, .beam = HBIP_PARALLEL_BEAM},
+    {"parallel beam, many views", scanner, .beam = HBIP_PARALLEL_BEAM, .preconditioned = true},
     {"fan beam", scanner, .beam = HBIP_FAN_BEAM, .source = 2},
     {"wide fan beam", scanner, .beam = HBIP_FAN_BEAM, .source = 0.6},
     {"cone beam", scanner, .beam = HBIP_CONE_BEAM, .source = 2},
