@@ -8,7 +8,9 @@
 
 #include <stdlib.h>
 
-enum { MAX_RETREATS = 50, PATIENCE = 8 };
+enum { MAX_RETREATS = 50 };
+/* Steps without a narrower gap that end a solve: within rounding, and for Newton at any size. */
+enum { PATIENCE = 8, LONG_PATIENCE = 40 };
 
 static const double sufficient_decrease = 1e-4;
 /* The barriers' share of the objective at the start, and the most that it falls in a step. */
@@ -24,6 +26,8 @@ static const double dual_approach = 0.1;
 /* Of conjugate gradients, where no gap is wanted. */
 static const hbip_accuracy rough = {40, 0.1, INFINITY};
 static const size_t most_inner_iterations = 2000;
+/* With Morozov's stop, the relative step that ends the solve. */
+static const double settled = 1e-6;
 
 typedef struct {
     hbip_solver base;
@@ -170,8 +174,9 @@ static bool has_stalled(newton *self, double objective, double decrement, bool n
     if (!s->settings.certify)
         return decrement + bias(s) <= 4 * rounding;
     const double noise = s->p ? 1e5 * rounding : 1e-5 * rounding;
-    self->idle_steps = narrowed || decrement > noise ? 0 : self->idle_steps + 1;
-    return self->idle_steps >= PATIENCE;
+    self->idle_steps = narrowed ? 0 : self->idle_steps + 1;
+    return decrement <= noise ? self->idle_steps >= PATIENCE
+                              : s->p && self->idle_steps >= LONG_PATIENCE;
 }
 
 static hbip_status step(hbip_solver *solver, hbip_iterate *iterate, hbip_error *error)
@@ -227,7 +232,7 @@ static hbip_status morozov_step(hbip_solver *solver, hbip_iterate *iterate, hbip
         moved += pow(s->step[i] - self->u[i], 2);
         self->u[i] = s->step[i];
     }
-    iterate->stalled = moved <= HBIP_REAL_EPSILON * hbip_dot(s->unknowns, self->u, self->u);
+    iterate->stalled = moved <= settled * settled * hbip_dot(s->unknowns, self->u, self->u);
     return measure(self, iterate, error);
 }
 

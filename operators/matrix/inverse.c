@@ -64,50 +64,6 @@ hbip_status hbip_inverse_factor(hbip_matrix_inverse *self, const double *barrier
     return status == HBIP_OK ? status : hbip_out_of_memory(error);
 }
 
-static hbip_status fit_diagonal(hbip_inverse *base, double lambda, const hbip_curvature *curvature,
-                                const double *barrier, hbip_error *error)
-{
-    (void)error;
-    hbip_matrix_inverse *self = (hbip_matrix_inverse *)base;
-    hbip_inverse_weigh(self, lambda, curvature, barrier);
-    for (size_t i = 0; i < self->matrix->columns; i++)
-        if (self->kind != HBIP_INVERSE_PRIOR || self->diagonal[i] == 0)
-            self->diagonal[i] += self->data_diagonal[i];
-    return HBIP_OK;
-}
-
-static hbip_status apply_diagonal(hbip_inverse *base, double *vector, hbip_error *error)
-{
-    (void)error;
-    const hbip_matrix_inverse *self = (hbip_matrix_inverse *)base;
-    for (size_t i = 0; i < self->matrix->columns; i++)
-        vector[i] /= self->diagonal[i];
-    return HBIP_OK;
-}
-
-static void destroy_diagonal(hbip_inverse *base)
-{
-    hbip_inverse_release((hbip_matrix_inverse *)base);
-    free(base);
-}
-
-hbip_status hbip_inverse_diagonal_create(const hbip_matrix *matrix, const hbip_rows *analysis,
-                                         hbip_inverse_kind kind, hbip_matrix_inverse **result,
-                                         hbip_error *error)
-{
-    hbip_matrix_inverse *self = malloc(sizeof *self);
-    if (!self)
-        return hbip_out_of_memory(error);
-    *self = (hbip_matrix_inverse){
-        {fit_diagonal, apply_diagonal, destroy_diagonal}, kind, matrix, .analysis = analysis};
-    const hbip_status status = hbip_inverse_prepare(self, error);
-    if (status == HBIP_OK)
-        *result = self;
-    else
-        hbip_inverse_destroy(self);
-    return status;
-}
-
 hbip_status hbip_inverse_choose(const hbip_matrix *matrix, const hbip_rows *analysis,
                                 hbip_matrix_inverse **result, hbip_error *error)
 {

@@ -7,12 +7,12 @@
 #include "rows.h"
 
 typedef enum {
-    HBIP_INVERSE_DENSE,   /* Cholesky, by LAPACK. */
-    HBIP_INVERSE_SPARSE,  /* Cholesky, by CHOLMOD. A band stays a band. */
-    HBIP_INVERSE_WIDE,    /* That without A'A, which Woodbury's identity then adds. */
-    HBIP_INVERSE_PENALTY, /* That with the diagonal of A'A in its place. */
-    HBIP_INVERSE_DIAGONAL,
-    HBIP_INVERSE_PRIOR /* The diagonal without A'A: the papers' priorconditioner. */
+    HBIP_INVERSE_DENSE,    /* Cholesky, by LAPACK. */
+    HBIP_INVERSE_SPARSE,   /* Cholesky, by CHOLMOD. A band stays a band. */
+    HBIP_INVERSE_WIDE,     /* That without A'A, which Woodbury's identity then adds. */
+    HBIP_INVERSE_PENALTY,  /* That with the diagonal of A'A in its place. */
+    HBIP_INVERSE_DIAGONAL, /* Of everything, also for clusters of unknowns that move together. */
+    HBIP_INVERSE_PRIOR     /* The diagonal without A'A: the papers' priorconditioner. */
 } hbip_inverse_kind;
 
 /* What every kind starts with. A and B must outlive it. B is as analysis.h makes it. */

@@ -3,6 +3,7 @@
 
 #include "analysis.h"
 #include "checks.h"
+#include "conjugate_gradients.h"
 #include "graph/graph.h"
 #include "memory.h"
 #include "working_set.h"
@@ -12,8 +13,9 @@
 /* The default caps, for methods that converge quadratically and linearly. */
 enum { FEW_ITERATIONS = 500, MANY_ITERATIONS = 100000 };
 
-/* The relative gap that the default tolerance accepts, if rounding stops the solve there. */
-static const double acceptable_gap = 1e-10;
+/* Where rounding stops a solve, the default tolerance accepts a gap of this fraction of the
+   objective or, since the minimum may be 0, of that fraction of the objective at u = 0. */
+static const double acceptable_gap = 1e-10, vanishing_gap = 1e-15;
 
 struct hbip_regression {
     hbip_regression_problem given;
@@ -169,7 +171,9 @@ static hbip_status solve_generally(hbip_regression *self, const hbip_regression_
     const double n = (double)self->given.data_count;
     self->problem.penalty.lambda = n * options->lambda;
     self->problem.penalty.eta = options->eta;
-    const size_t cap = options->method == HBIP_METHOD_IAS ? MANY_ITERATIONS : FEW_ITERATIONS;
+    /* With Morozov's stop nothing need converge, so the cap must come soon. */
+    const size_t cap = options->method == HBIP_METHOD_IAS && options->morozov == 0 ? MANY_ITERATIONS
+                                                                                   : FEW_ITERATIONS;
     const hbip_control control = {options->max_iterations ? options->max_iterations : cap,
                                   options->tolerance,
                                   {options->progress, options->context}};
@@ -222,6 +226,13 @@ static void find_variances(hbip_regression *self, double eta)
     hbip_groups_variances(&self->groups, eta, self->z, self->theta);
 }
 
+static bool is_acceptable(const hbip_regression *self, const hbip_regression_result *result)
+{
+    const size_t n = self->given.data_count;
+    const double at_zero = hbip_dot(n, self->given.data, self->given.data) / (2 * (double)n);
+    return result->gap <= fmax(acceptable_gap * result->objective, vanishing_gap * at_zero);
+}
+
 hbip_status hbip_regression_solve(hbip_regression *self, const hbip_regression_options *options,
                                   hbip_regression_result *result, hbip_error *error)
 {
@@ -234,8 +245,7 @@ hbip_status hbip_regression_solve(hbip_regression *self, const hbip_regression_o
         memset(self->u, 0, unknowns * sizeof *self->u);
     *result = (hbip_regression_result){self->u, unknowns, self->theta, .groups = self->groups.runs};
     status = dispatch(self, &checked, result, error);
-    if (result->ending == HBIP_STALLED && options->tolerance == 0 &&
-        result->gap <= acceptable_gap * result->objective)
+    if (result->ending == HBIP_STALLED && options->tolerance == 0 && is_acceptable(self, result))
         result->ending = HBIP_SOLVED;
     if (status == HBIP_OK)
         find_variances(self, checked.eta);

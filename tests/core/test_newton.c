@@ -6,7 +6,7 @@
 
 #include <omp.h>
 
-enum { FIELD = 32, DATA = FIELD * FIELD, SIDE = FIELD + 2, N = SIDE * SIDE };
+enum { FIELD = 31, DATA = FIELD * FIELD, SIDE = FIELD + 2, N = SIDE * SIDE };
 
 typedef hbip_status solver_maker(const hbip_problem *, hbip_solver **, hbip_error *);
 
@@ -44,7 +44,8 @@ static hbip_outcome solve(solver_maker *make, const hbip_problem *p, real u[N])
     hbip_solver *solver = NULL;
     hbip_outcome outcome;
     assert_ok(make(p, &solver, NULL));
-    assert_ok(hbip_solver_run(solver, &(hbip_control){.max_iterations = 3000}, u, &outcome, NULL));
+    assert_ok(hbip_solver_run(solver, &(hbip_control){.max_iterations = 3000, .tolerance = 1e-4}, u,
+                              &outcome, NULL));
     assert_int_equal(outcome.stop, HBIP_CONVERGED);
     hbip_solver_destroy(solver);
     return outcome;

@@ -175,6 +175,20 @@ static void zero_data_give_zero(void **state)
     assert_memory_equal(solved(p, 1, 0, HBIP_METHOD_AUTO).u, zeros(D), D * sizeof(double));
 }
 
+static void data_that_cost_nothing_are_fitted_exactly(void **state)
+{
+    (void)state;
+    double ones[D], y[N];
+    for (size_t k = 0; k < D; k++)
+        ones[k] = 1;
+    const hbip_regression_problem p = {gaussian(N, D, 1), y, N, .analysis = differences(D)};
+    for (size_t i = 0; i < N; i++)
+        y[i] = dot(D, entry(p.matrix, i, 0), ones);
+    const hbip_regression_result r = attempt(p, (hbip_regression_options){.lambda = 0.1});
+    assert_int_equal(r.ending, HBIP_SOLVED);
+    assert_close(largest_difference(D, r.u, ones), 0, 1e-13);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +199,7 @@ int main(void)
         cmocka_unit_test(newton_needs_few_iterations_at_a_small_eta),
         cmocka_unit_test(morozovs_stop_fits_the_data_to_the_noise),
         cmocka_unit_test(a_warm_path_gives_the_cold_answers),
-        cmocka_unit_test(zero_data_give_zero)};
+        cmocka_unit_test(zero_data_give_zero),
+        cmocka_unit_test(data_that_cost_nothing_are_fitted_exactly)};
     return cmocka_run_group_tests(tests, NULL, release_all);
 }

@@ -1,5 +1,6 @@
 /* Every layout, factorisation and exact method gives the same minimiser. */
 #include "dense.h"
+#include "inverse.h"
 #include "problems.h"
 
 enum { D = 240 };
@@ -92,6 +93,27 @@ static void the_exact_methods_agree_with_newton(void **state)
     }
 }
 
+/* What a graph too large to factorise gets. */
+static void the_diagonal_follows_a_stiff_cluster(void **state)
+{
+    (void)state;
+    enum { NODES = 5 };
+    const size_t starts[NODES] = {0, 1, 2, 3, 4};
+    const double z[NODES - 1] = {0}, theta[NODES - 1] = {1e-9, 1e-9, 1e9, 1e9};
+    const hbip_matrix a = {.rows = NODES, .columns = NODES}, d = differences(NODES);
+    hbip_rows rows;
+    hbip_matrix_inverse *inverse = NULL;
+    assert_ok(hbip_rows_of(&d, &rows, NULL));
+    assert_ok(hbip_inverse_diagonal_create(&a, &rows, HBIP_INVERSE_DIAGONAL, &inverse, NULL));
+    const hbip_curvature curvature = {{starts, NODES - 1, 1}, 1e-9, z, theta, NULL};
+    assert_ok(inverse->base.fit(&inverse->base, 1, &curvature, NULL, NULL));
+    double v[NODES] = {1, 2, 6, 4, 5};
+    assert_ok(inverse->base.apply(&inverse->base, v, NULL));
+    assert_close(largest_difference(NODES, v, (double[]){3, 3, 3, 4, 5}), 0, 1e-7);
+    hbip_inverse_destroy(inverse);
+    hbip_rows_release(&rows);
+}
+
 static bool cancel(void *context, double fraction)
 {
     (void)context;
@@ -120,6 +142,7 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_wide_matrix_in_every_layout),
                                        cmocka_unit_test(a_banded_matrix_in_every_layout),
                                        cmocka_unit_test(the_exact_methods_agree_with_newton),
+                                       cmocka_unit_test(the_diagonal_follows_a_stiff_cluster),
                                        cmocka_unit_test(a_cancelled_solve_keeps_a_true_gap)};
     return cmocka_run_group_tests(tests, NULL, release_all);
 }
