@@ -10,19 +10,17 @@
 #include <stdlib.h>
 
 enum { PATCH = 6, BINS = 8, MOST_PATCHES = 20000 };
-/* Detectors this far apart have independent noise, even behind a scintillator. */
-enum { WIDE_LAG = 3 };
+/* Noise that the detector or a filter has smoothed shows its strength in bins of this many rays. */
+enum { WIDE_BIN = 4, WIDEST_BIN = 8, LEAST_BINNED_PATCHES = 50 };
 
 /* The variance may grow by at most e to this power. */
 static const double most_exponent = 6;
 /* Of the upper quartile's variance: a quieter patch was masked or padded. */
 static const double least_variance = 2e-3;
 /* Noise is the same at any lag between views. What grows by more than this is the object. */
-static const double most_motion = 1.2;
-
-typedef struct {
-    size_t views, detectors;
-} lag;
+static const double most_motion = 1.5;
+/* Of the variance: less of a rise in bins is chance. */
+static const double least_smoothing = 1.3;
 
 typedef struct {
     double level, variance;
@@ -46,22 +44,21 @@ double hbip_ray_variance(const hbip_ray_noise *noise, double value)
            noise->floor * noise->floor;
 }
 
-static double curvature(const float *first, size_t step)
+static double curvature(const float *first)
 {
-    return (double)first[0] - 2.0 * first[step] + first[2 * step];
+    return (double)first[0] - 2.0 * first[1] + first[2];
 }
 
 /* NaN if it touches a dead ray. The mean size gives edges less say than the mean square would. */
-static patch measure(const float *corner, size_t view_stride, lag apart)
+static patch measure(const float *corner, size_t view_stride, size_t lag)
 {
-    const size_t step = apart.views * view_stride;
+    const size_t step = lag * view_stride;
     double level = 0;
     double size = 0;
     for (size_t i = 0; i < PATCH * PATCH; i++) {
         const float *ray = corner + i / PATCH * view_stride + i % PATCH;
-        level += ray[step + apart.detectors];
-        size += fabs(curvature(ray, apart.detectors) - 2 * curvature(ray + step, apart.detectors) +
-                     curvature(ray + 2 * step, apart.detectors));
+        level += ray[step + 1];
+        size += fabs(curvature(ray) - 2 * curvature(ray + step) + curvature(ray + 2 * step));
     }
     const double deviation = sqrt(M_PI / 2) * size / (6 * PATCH * PATCH);
     return (patch){level / (PATCH * PATCH), deviation * deviation};
@@ -75,18 +72,17 @@ static double variance_quantile(const patch_list *list, double fraction)
 }
 
 /* Returns the median variance. */
-static double collect(hbip_sinogram rays, lag apart, patch_list *list)
+static double collect(hbip_sinogram rays, size_t lag, patch_list *list)
 {
-    const size_t down = (rays.views - hbip_smaller(2 * apart.views, rays.views)) / PATCH;
-    const size_t across =
-        (rays.detectors - hbip_smaller(2 * apart.detectors, rays.detectors)) / PATCH;
+    const size_t down = (rays.views - hbip_smaller(2 * lag, rays.views)) / PATCH;
+    const size_t across = (rays.detectors - hbip_smaller(2, rays.detectors)) / PATCH;
     const size_t total = down * across * rays.rows;
     const size_t taken = hbip_smaller(total, MOST_PATCHES);
     list->count = 0;
     for (size_t k = 0; k < taken; k++) {
         const size_t i = k * total / taken;
         const float *line = hbip_ray_line(rays, i / across % down * PATCH, i / across / down);
-        const patch found = measure(line + i % across * PATCH, rays.rows * rays.detectors, apart);
+        const patch found = measure(line + i % across * PATCH, rays.rows * rays.detectors, lag);
         if (found.variance > 0)
             list->patch[list->count++] = found;
     }
@@ -136,24 +132,62 @@ static double fit_growth(patch_list *list, bool emission)
     return fmin(fmax(hbip_sort_quantile(slopes, count, 0.5), 0), most);
 }
 
-hbip_status hbip_ray_noise_estimate(hbip_sinogram rays, hbip_ray_noise *noise, hbip_error *error)
+static double variance_in_air(const hbip_ray_noise *noise, patch_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        list->patch[i].variance /= growth_factor(noise, list->patch[i].level);
+    return variance_quantile(list, 0.5);
+}
+
+/* That of the white noise which would be as strong in bins of so many views, or 0 if the object
+   hides it. The bins are wider than anything moves between them, or motion would look like noise.
+ */
+static double binned_variance(hbip_sinogram rays, size_t views, double motion,
+                              const hbip_ray_noise *noise, patch_list *list, float *scratch)
+{
+    const size_t bin = (size_t)fmax(ceil(motion * (double)views), WIDE_BIN);
+    if (bin > WIDEST_BIN)
+        return 0;
+    const hbip_sinogram binned = {scratch, rays.views / views, rays.rows, rays.detectors / bin};
+    for (size_t view = 0; view < binned.views; view++)
+        for (size_t row = 0; row < rays.rows; row++)
+            hbip_bin_rays(rays, view * views, views, row, bin, hbip_ray_line(binned, view, row));
+    const double with_motion = collect(binned, 2, list);
+    const bool still = with_motion < most_motion * collect(binned, 1, list);
+    return still && list->count >= LEAST_BINNED_PATCHES
+               ? (double)(bin * views) * variance_in_air(noise, list)
+               : 0;
+}
+
+static void estimate(hbip_sinogram rays, double motion, hbip_ray_noise *noise, patch_list *list,
+                     float *scratch)
+{
+    collect(rays, 1, list);
+    if (isnan(noise->growth))
+        noise->growth = fit_growth(list, noise->emission);
+    if (!isnan(noise->deviation))
+        return;
+    double variance = variance_in_air(noise, list);
+    for (size_t views = 1; views <= WIDE_BIN; views *= WIDE_BIN) {
+        const double binned = binned_variance(rays, views, motion, noise, list, scratch);
+        if (binned > least_smoothing * variance)
+            variance = binned;
+    }
+    noise->deviation = sqrt(variance);
+}
+
+hbip_status hbip_ray_noise_estimate(hbip_sinogram rays, double angle_step, hbip_ray_noise *noise,
+                                    hbip_error *error)
 {
     patch_list list = {hbip_allocate(MOST_PATCHES, sizeof(patch)),
                        hbip_allocate(MOST_PATCHES, sizeof(double)), 0};
-    const bool allocated = list.patch && list.scratch;
-    if (allocated) {
-        const double with_motion = collect(rays, (lag){2, WIDE_LAG}, &list);
-        if (!(with_motion < most_motion * collect(rays, (lag){1, WIDE_LAG}, &list)))
-            collect(rays, (lag){1, 1}, &list);
-        if (isnan(noise->growth))
-            noise->growth = fit_growth(&list, noise->emission);
-        for (size_t i = 0; i < list.count; i++)
-            list.patch[i].variance /= growth_factor(noise, list.patch[i].level);
-        if (isnan(noise->deviation))
-            noise->deviation = sqrt(variance_quantile(&list, 0.5));
-    }
+    float *scratch = hbip_allocate(hbip_ray_count(rays) / WIDE_BIN + 1, sizeof *scratch);
+    const bool allocated = list.patch && list.scratch && scratch;
+    if (allocated)
+        estimate(rays, angle_step * (double)rays.detectors / 2, noise, &list, scratch);
     free(list.patch);
     free(list.scratch);
+    free(scratch);
     return allocated ? HBIP_OK : hbip_out_of_memory(error);
 }
 

@@ -14,8 +14,10 @@ typedef struct {
 
 double hbip_ray_variance(const hbip_ray_noise *noise, double value);
 
-/* Estimates those of deviation and growth that are NaN on entry. */
-hbip_status hbip_ray_noise_estimate(hbip_sinogram rays, hbip_ray_noise *noise, hbip_error *error);
+/* Estimates those of deviation and growth that are NaN on entry. `angle_step` is the mean one, in
+   radians. Smoothed noise counts as the white noise that is as strong at low frequencies. */
+hbip_status hbip_ray_noise_estimate(hbip_sinogram rays, double angle_step, hbip_ray_noise *noise,
+                                    hbip_error *error);
 
 /* unit^2 over the variance of each ray, and 0 for a dead one. */
 void hbip_weigh_rays(hbip_sinogram rays, const hbip_ray_noise *noise, double unit, float *weights);

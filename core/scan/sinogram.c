@@ -4,8 +4,10 @@
 
 #include <math.h>
 
-/* Rays that are averaged to see through the noise. */
-enum { RUN = 8 };
+/* Rays that are averaged to see through the noise, and enough to measure it by. */
+enum { RUN = 8, TRUSTED_RUN = 24 };
+/* An object that leaves the field stays outside for one of these parts of the scan. */
+enum { SECTORS = 16 };
 
 /* Of the typical ray: air may be this far from zero. */
 static const double drift = 0.08;
@@ -26,34 +28,42 @@ double hbip_typical_ray(hbip_sinogram rays)
     return sizes > 0 ? squares / sizes : 0;
 }
 
-/* NaN if all are dead. */
-static double live_mean(const float *values, size_t count, size_t stride)
+/* The mean of a run of rays, or 0 if it could be air. Where the run
+   is calmer than `noise`, as padding is, less will do. */
+static double run_level(const float *values, size_t count, size_t stride, double typical,
+                        double noise)
 {
     double sum = 0;
+    double squares = 0;
     double live = 0;
     for (size_t i = 0; i < count; i++) {
-        sum += isnan(values[i * stride]) ? 0 : values[i * stride];
-        live += !isnan(values[i * stride]);
+        const double value = values[i * stride];
+        if (!isnan(value)) {
+            sum += value;
+            squares += value * value;
+            live++;
+        }
     }
-    return live > 0 ? sum / live : NAN;
-}
-
-static double air_limit(double typical, double noise)
-{
-    return drift * typical + significance * noise / sqrt(RUN);
+    if (live == 0)
+        return 0;
+    const double mean = sum / live;
+    const double scatter =
+        live >= TRUSTED_RUN ? sqrt(fmax(squares / live - mean * mean, 0)) : noise;
+    const double limit = drift * typical + significance * fmin(noise, scatter) / sqrt(live);
+    return fabs(mean) > limit ? mean : 0;
 }
 
 double hbip_overhang(hbip_sinogram rays, double noise)
 {
     const double typical = hbip_typical_ray(rays);
-    const size_t run = hbip_smaller(RUN, rays.views);
+    const size_t run = hbip_smaller(hbip_larger(RUN, rays.views / SECTORS), rays.views);
     double edge = 0;
     for (size_t view = 0; view + run <= rays.views; view += run)
         for (size_t end = 0; end < 2 * rays.rows; end++) {
             const float *ray = hbip_ray_line(rays, view, end / 2) + end % 2 * (rays.detectors - 1);
-            edge = fmax(edge, live_mean(ray, run, rays.rows * rays.detectors));
+            edge = fmax(edge, run_level(ray, run, rays.rows * rays.detectors, typical, noise));
         }
-    if (edge <= air_limit(typical, noise))
+    if (edge == 0)
         return 1;
     const double chord = fmin(edge / typical, 0.99);
     return fmin(least_overhang / sqrt(1 - chord * chord), most_overhang);
@@ -61,12 +71,24 @@ double hbip_overhang(hbip_sinogram rays, double noise)
 
 bool hbip_has_negative_region(hbip_sinogram rays, double noise)
 {
-    const double limit = air_limit(hbip_typical_ray(rays), noise);
+    const double typical = hbip_typical_ray(rays);
     const size_t runs = hbip_ray_count(rays) / RUN;
     size_t negative = 0;
     for (size_t i = 0; i < runs; i++)
-        negative += live_mean(rays.values + i * RUN, RUN, 1) < -limit;
+        negative += run_level(rays.values + i * RUN, RUN, 1, typical, noise) < 0;
     return (double)negative > least_share * (double)runs;
+}
+
+void hbip_bin_rays(hbip_sinogram rays, size_t first_view, size_t views, size_t row, size_t bin,
+                   float *binned)
+{
+    for (size_t b = 0; b < rays.detectors / bin; b++) {
+        double sum = 0;
+        for (size_t view = first_view; view < first_view + views; view++)
+            for (size_t d = b * bin; d < (b + 1) * bin; d++)
+                sum += hbip_ray_line(rays, view, row)[d];
+        binned[b] = (float)(sum / (double)(bin * views));
+    }
 }
 
 static void fill_line(float *line, size_t count, const float *previous)

@@ -32,6 +32,11 @@ double hbip_overhang(hbip_sinogram rays, double noise);
 /* Whether some region is further below zero than noise or a drifting beam would explain. */
 bool hbip_has_negative_region(hbip_sinogram rays, double noise);
 
+/* Averages `views` lines of one row, from `first_view` on, over each `bin` detectors. Detectors
+   that fill no bin are left out, and a bin with a dead ray is dead. */
+void hbip_bin_rays(hbip_sinogram rays, size_t first_view, size_t views, size_t row, size_t bin,
+                   float *binned);
+
 /* Interpolates dead rays along the detector. A dead line repeats the view before it. */
 void hbip_fill_dead_rays(hbip_sinogram rays);
 

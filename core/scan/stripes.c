@@ -49,26 +49,32 @@ static double median_near(const double *values, size_t count, size_t middle)
     return median(window, WINDOW);
 }
 
-/* The median step into pixel d. Adds the steps' interquartile range to its scatter. */
-static double median_step(const row_pass *p, size_t d, size_t first_view, size_t end_view)
+typedef struct {
+    double median, scatter; /* The scatter is the interquartile range. */
+} step;
+
+/* From one pixel to another, over half of the scan. */
+static step step_between(const row_pass *p, size_t from, size_t to, size_t half)
 {
     size_t count = 0;
-    for (size_t view = first_view; view < end_view && d > 0; view++) {
+    for (size_t view = half * p->rays.views / 2; view < (half + 1) * p->rays.views / 2; view++) {
         const float *line = hbip_ray_line(p->rays, view, p->row);
-        if (!isnan(line[d] - line[d - 1]))
-            p->samples[count++] = line[d] - line[d - 1];
+        if (!isnan(line[to] - line[from]))
+            p->samples[count++] = line[to] - line[from];
     }
-    const double step = median(p->samples, count);
-    p->scatter[d] += count ? p->samples[3 * count / 4] - p->samples[count / 4] : 0;
-    return step;
+    const double middle = median(p->samples, count);
+    return (step){middle, count ? p->samples[3 * count / 4] - p->samples[count / 4] : 0};
 }
 
 static void measure_half(const row_pass *p, size_t half)
 {
     const size_t n = p->rays.detectors;
     double *offsets = p->half[half];
-    for (size_t d = 0; d < n; d++)
-        offsets[d] = median_step(p, d, half * p->rays.views / 2, (half + 1) * p->rays.views / 2);
+    for (size_t d = 0; d < n; d++) {
+        const step into = step_between(p, d - (d > 0), d, half);
+        offsets[d] = into.median;
+        p->scatter[d] += into.scatter;
+    }
     double sum = 0;
     for (size_t d = 0; d < n; d++)
         p->work[d] = sum += offsets[d] - median_near(offsets, n, d);
@@ -104,17 +110,28 @@ static double strong_offset(const row_pass *p)
     return significance * median(p->samples, count);
 }
 
-/* The share of the faint offsets that is real, by which Wiener's rule scales them. */
+static double clip(double value, double limit)
+{
+    return fmax(fmin(value, limit), -limit);
+}
+
+/* The share of the faint offsets that is real, by which Wiener's rule scales them. What the two
+   sides of the axis have in common is a round object. */
 static double agreement(const row_pass *p, double strong)
 {
     double shared = 0;
+    double mirrored = 0;
     double total = 0;
     for (size_t d = 0; d < p->rays.detectors; d++) {
-        const double a = fmax(fmin(p->half[0][d], strong / 2), -strong / 2);
-        const double b = fmax(fmin(p->half[1][d], strong / 2), -strong / 2);
+        const double a = clip(p->half[0][d], strong / 2);
+        const double b = clip(p->half[1][d], strong / 2);
+        const double mirror = 2 * p->center - (double)d + 0.5;
+        if (mirror >= 0 && mirror < (double)p->rays.detectors)
+            mirrored += (a + b) / 2 * clip(offset_at(p, (size_t)mirror), strong / 2);
         shared += a * b;
         total += (a + b) * (a + b) / 4;
     }
+    shared -= fmax(mirrored, 0);
     return shared > least_agreement * total ? shared / total : 0;
 }
 
@@ -132,6 +149,16 @@ static void choose_corrections(const row_pass *p, double *corrections)
     }
 }
 
+/* The step across a defect is calm, unlike that across a wobbling edge of the object. */
+static bool is_defect(const row_pass *p, size_t first, size_t end)
+{
+    if (first == 0 || end - first > WIDEST_DEFECT)
+        return false;
+    const double across =
+        step_between(p, first - 1, end, 0).scatter + step_between(p, first - 1, end, 1).scatter;
+    return across < fmin(p->scatter[first], p->scatter[end]);
+}
+
 static void condemn_defects(const row_pass *p, double *corrections)
 {
     const size_t n = p->rays.detectors;
@@ -140,10 +167,32 @@ static void condemn_defects(const row_pass *p, double *corrections)
         const double usual = median_near(p->scatter, n, d);
         if (!(usual > 0 && p->scatter[d] > most_scatter * usual))
             continue;
-        if (last > 0 && d - last <= WIDEST_DEFECT)
+        if (is_defect(p, last, d))
             for (size_t between = last; between < d; between++)
                 corrections[between] = NAN;
         last = d;
+    }
+}
+
+static bool is_constant(const row_pass *p, size_t d)
+{
+    for (size_t view = 1; view < p->rays.views; view++)
+        if (hbip_ray_line(p->rays, view, p->row)[d] != hbip_ray_line(p->rays, 0, p->row)[d])
+            return false;
+    return true;
+}
+
+/* A few pixels that never change, between pixels that do. */
+static void condemn_stuck_pixels(const row_pass *p, double *corrections)
+{
+    size_t first = 0;
+    for (size_t d = 0; d < p->rays.detectors; d++) {
+        if (is_constant(p, d))
+            continue;
+        if (first > 0 && d - first <= WIDEST_DEFECT)
+            for (size_t stuck = first; stuck < d; stuck++)
+                corrections[stuck] = NAN;
+        first = d + 1;
     }
 }
 
@@ -168,6 +217,7 @@ static void clean_row(void *context, size_t row, int thread, double *sums)
     measure_half(&p, 1);
     choose_corrections(&p, p.work);
     condemn_defects(&p, p.work);
+    condemn_stuck_pixels(&p, p.work);
     for (size_t view = 0; view < p.rays.views; view++) {
         float *line = hbip_ray_line(p.rays, view, row);
         for (size_t d = 0; d < p.rays.detectors; d++)

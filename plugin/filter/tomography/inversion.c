@@ -4,11 +4,18 @@
 #include "lbfgs.h"
 #include "memory.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* By total order. Slopes cost most, as in total variation; the rest keeps ramps from stepping. */
 static const double framelet_weights[] = {0, 1, 0.5, 1, 1, 1, 1};
+
+/* These were fitted on simulated scans, in the unit below. Steering lowers the cost of edges, and
+   so allows a stronger prior. */
+static const double steered_lambda = 4, plain_lambda = 2.2, usual_eta = 0.01, least_edge = 0.08;
+/* The first estimate: its share of lambda, and its tolerance. */
+static const double rough_lambda = 0.6, rough_tolerance = 1;
+/* The start: its blur in pixels, and its floor in typical voxels. */
+static const double start_blur = 1, least_start = 0.02;
 
 /* The noise that a voxel would have if all others were known. In this unit the same lambda and eta
    serve any dose and any number of views. */
@@ -22,10 +29,11 @@ void hbip_choose_scan_prior(hbip_scan_plan *plan, double z_aspect)
     hbip_prior_settings *prior = &plan->prior;
     prior->framelet = framelet_weights;
     if (isnan(prior->eta))
-        prior->eta = 0.01;
+        prior->eta = usual_eta;
     if (isnan(prior->lambda))
-        prior->lambda = plan->steered ? 4 : 2.2;
-    const hbip_prior_evidence evidence = {1, 1, 1, z_aspect > 0 ? z_aspect : 1};
+        prior->lambda = plan->steered ? steered_lambda : plain_lambda;
+    const hbip_prior_evidence evidence = {
+        .signal = 1, .noise = 1, .psf_norm = 1, .z_aspect = z_aspect > 0 ? z_aspect : 1};
     hbip_prior_resolve(prior, &evidence);
 }
 
@@ -42,7 +50,7 @@ static void lift_start(const hbip_scan_plan *plan, size_t count, float *u)
 {
     const double unit = unit_of(plan);
     const double least =
-        plan->any_sign ? -INFINITY : 0.02 * plan->typical / (double)plan->scan.detectors;
+        plan->any_sign ? -INFINITY : least_start * plan->typical / (double)plan->scan.detectors;
 #pragma omp parallel for
     for (size_t i = 0; i < count; i++)
         u[i] = (float)(fmax(u[i], least) / unit);
@@ -53,13 +61,13 @@ static hbip_status steer(hbip_problem *problem, hbip_solver *solver, const hbip_
                          float *u, hbip_error *error)
 {
     hbip_control rough = *control;
-    rough.tolerance = 3;
+    rough.tolerance = rough_tolerance;
     const double lambda = problem->penalty.lambda;
-    problem->penalty.lambda *= 0.6;
+    problem->penalty.lambda *= rough_lambda;
     hbip_outcome outcome;
     const hbip_status status = hbip_solver_complete(solver, &rough, u, &outcome, error);
     problem->penalty.lambda = lambda;
-    return status == HBIP_OK ? hbip_frame_steer(problem->frame, u, 0.08, error) : status;
+    return status == HBIP_OK ? hbip_frame_steer(problem->frame, u, least_edge, error) : status;
 }
 
 static hbip_status solve(const hbip_scan_plan *plan, hbip_problem *problem, hbip_shape grid,
@@ -99,7 +107,8 @@ hbip_status hbip_invert(const hbip_scan_plan *plan, hbip_sinogram rays, size_t p
         return hbip_out_of_memory(error);
     hbip_weigh_rays(rays, &plan->noise, unit, weights);
     hbip_fill_dead_rays(rays);
-    hbip_status status = hbip_filtered_back_projection(&plan->scan, rays.values, 1, grid, u, error);
+    hbip_status status =
+        hbip_filtered_back_projection(&plan->scan, rays.values, start_blur, grid, u, error);
     if (status == HBIP_OK) {
         hbip_problem problem = {.data = {HBIP_GAUSSIAN, rays.values, 0, unit, weights}};
         lift_start(plan, hbip_voxels(grid), u);

@@ -7,6 +7,9 @@
 
 enum { AXIS_ROWS = 4 };
 
+/* What voxels miss of a line integral at a sharp edge, in typical voxels. */
+static const double voxel_error = 0.4;
+
 static bool report_progress(void *context, double fraction)
 {
     const hbip_scan_job *job = context;
@@ -63,10 +66,12 @@ static hbip_status measure_noise(hbip_scan_job *job, hbip_sinogram sample)
     hbip_scan_plan *plan = &job->plan;
     const double typical = hbip_typical_ray(sample);
     plan->typical = typical > 0 ? typical : 1;
-    plan->noise =
-        (hbip_ray_noise){s->noise, s->noise_growth, 0.25 * plan->typical / (double)sample.detectors,
-                         s->input == HBIP_EMISSION};
-    const hbip_status status = hbip_ray_noise_estimate(sample, &plan->noise, job->error);
+    plan->noise = (hbip_ray_noise){s->noise, s->noise_growth,
+                                   voxel_error * plan->typical / (double)sample.detectors,
+                                   s->input == HBIP_EMISSION};
+    const double span = plan->scan.angles[sample.views - 1] - plan->scan.angles[0];
+    const hbip_status status = hbip_ray_noise_estimate(sample, span / (double)(sample.views - 1),
+                                                       &plan->noise, job->error);
     s->noise = plan->noise.deviation;
     s->noise_growth = plan->noise.growth;
     return status;
