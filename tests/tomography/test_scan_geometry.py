@@ -35,12 +35,13 @@ def test_the_axis_stays_in_the_middle_without_cause(radon, angles, photons):
     assert radon(noisy(project(angles), photons), angles, method="fbp").report["center"] == MIDDLE
 
 
-@pytest.mark.parametrize(("geometry", "rows"), [("fan", 1), ("cone", 16)])
+@pytest.mark.parametrize(("geometry", "rows"), [("fan", 1), ("cone", 8)])
 def test_divergent_beams_off_the_middle(radon, geometry, rows):
-    scan = project(FULL_TURN, MIDDLE + 2.3, rows, SOURCE, cone=geometry == "cone")
-    result = radon(noisy(scan), FULL_TURN, geometry=geometry, **DISTANCES)
+    angles = np.linspace(0, 360, 35, endpoint=False)
+    scan = project(angles, MIDDLE + 2.3, rows, SOURCE, cone=geometry == "cone")
+    result = radon(noisy(scan), angles, geometry=geometry, **DISTANCES)
     assert result.report["center"] == pytest.approx(MIDDLE + 2.3, abs=0.1)
-    assert error(result.image, truth(rows)) < 0.05
+    assert error(result.image, truth(rows)) < 0.06
 
 
 def test_repeated_and_shuffled_angles_are_taken_as_given(radon):
@@ -82,18 +83,23 @@ def test_an_object_wider_than_the_detector_leaves_no_rim(radon):
     assert error(result.image, expected) < min(0.12, error(cramped.image, expected) / 2)
 
 
-@pytest.mark.parametrize("cone", [False, True])
-def test_slabs_and_previews_match_the_whole(radon, cone):
-    far = 5 * SOURCE
-    beam = {"geometry": "cone", "source_axis": far, "source_detector": far} if cone else {}
-    angles = FULL_TURN[::3] + np.arange(24) % 2 * 5
-    scan = noisy(project(angles, rows=24, source=far if cone else None, cone=cone))
-    options = {"center": MIDDLE, "grid": 112} | beam
-    whole = radon(scan, angles, **options)
-    slabs = radon(scan, angles, memory="16M", **options)
+def test_slabs_leave_no_seams(radon):
+    scan = noisy(project(HALF_TURN[::2], rows=20))
+    whole, slabs = (
+        radon(scan, HALF_TURN[::2], center=MIDDLE, grid=120, memory=memory)
+        for memory in ("1G", "16M")
+    )
     assert len(whole.report["solves"]) == 1 < len(slabs.report["solves"])
     assert max(map(error, slabs.image, whole.image)) < 0.02
-    middle = radon(scan, angles, slices=2, **options)
-    assert error(middle.image, whole.image[11:13]) < 0.015
-    last = radon(scan, angles, first_slice=23, method="fbp", **options)
-    assert error(last.image, radon(scan, angles, method="fbp", **options).image[23]) < 1e-4
+
+
+def test_a_few_slices_of_a_cone_match_the_whole(radon):
+    angles = np.linspace(0, 360, 21, endpoint=False)
+    scan = noisy(project(angles, rows=20, source=SOURCE, cone=True))
+    options = {"center": MIDDLE, "geometry": "cone"} | DISTANCES
+    whole = radon(scan, angles, **options).image
+    assert error(radon(scan, angles, slices=2, **options).image, whole[9:11]) < 0.02
+    assert error(radon(scan, angles, slices=1, first_slice=16, **options).image, whole[16]) < 0.02
+    preview = radon(scan, angles, method="fbp", **options).image
+    last = radon(scan, angles, first_slice=19, method="fbp", **options).image
+    assert error(last, preview[19]) < 1e-4

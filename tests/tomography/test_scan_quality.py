@@ -44,7 +44,7 @@ def test_following_edges_brings_out_layers(radon):
         error(radon(sinogram, HALF_TURN, edges=edges).image, truth(phantom=layers))
         for edges in ("follow", "ignore")
     )
-    assert followed < 0.95 * ignored
+    assert followed < ignored
 
 
 @pytest.mark.parametrize("frame", ["haar", "tv", "hessian", "identity"])

@@ -12,8 +12,8 @@ static const double framelet_weights[] = {0, 1, 0.5, 1, 1, 1, 1};
 /* These were fitted on simulated scans, in the unit below. Steering lowers the cost of edges, and
    so allows a stronger prior. */
 static const double steered_lambda = 4, plain_lambda = 2.2, usual_eta = 0.01, least_edge = 0.08;
-/* The first estimate: its share of lambda, and its tolerance. */
-static const double rough_lambda = 0.6, rough_tolerance = 1;
+/* The first estimate: its share of lambda, its tolerance, and its share of the time. */
+static const double rough_lambda = 0.6, rough_tolerance = 1, rough_share = 0.35;
 /* The start: its blur in pixels, and its floor in typical voxels. */
 static const double start_blur = 1, least_start = 0.02;
 
@@ -56,12 +56,27 @@ static void lift_start(const hbip_scan_plan *plan, size_t count, float *u)
         u[i] = (float)(fmax(u[i], least) / unit);
 }
 
+/* One of several solves that share a progress bar. */
+typedef struct {
+    hbip_monitor whole;
+    double begin, end;
+} leg;
+
+static bool report_leg(void *context, double fraction)
+{
+    const leg *self = context;
+    return self->whole.report(self->whole.context,
+                              self->begin + fraction * (self->end - self->begin));
+}
+
 /* Makes a rough estimate under a weaker prior, and turns the frame along its edges. */
 static hbip_status steer(hbip_problem *problem, hbip_solver *solver, const hbip_control *control,
                          float *u, hbip_error *error)
 {
-    hbip_control rough = *control;
-    rough.tolerance = rough_tolerance;
+    leg first = {control->monitor, 0, rough_share};
+    const hbip_control rough = {.max_iterations = control->max_iterations,
+                                .tolerance = rough_tolerance,
+                                .monitor = {report_leg, &first}};
     const double lambda = problem->penalty.lambda;
     problem->penalty.lambda *= rough_lambda;
     hbip_outcome outcome;
@@ -84,8 +99,11 @@ static hbip_status solve(const hbip_scan_plan *plan, hbip_problem *problem, hbip
         status = hbip_lbfgs_create(problem, &solver, error);
     if (status == HBIP_OK && plan->steered)
         status = steer(problem, solver, control, u, error);
+    leg last = {control->monitor, plan->steered ? rough_share : 0, 1};
+    hbip_control final = *control;
+    final.monitor = (hbip_monitor){report_leg, &last};
     if (status == HBIP_OK)
-        status = hbip_solver_complete(solver, control, u, outcome, error);
+        status = hbip_solver_complete(solver, &final, u, outcome, error);
     hbip_solver_destroy(solver);
     hbip_prior_release(problem);
     hbip_operator_destroy(problem->model);

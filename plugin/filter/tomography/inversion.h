@@ -26,7 +26,8 @@ size_t hbip_grid_width(const hbip_scan *scan, double overhang);
 enum { HBIP_BYTES_PER_VOXEL = 64, HBIP_BYTES_PER_RAY = 20 };
 
 /* Writes attenuation per voxel to `u`, which has `planes` planes of the plan's width. With a NULL
-   `control` that is the filtered back projection. Dead rays are overwritten. */
+   `control` that is the filtered back projection. Otherwise its monitor must report. Dead rays are
+   overwritten. */
 hbip_status hbip_invert(const hbip_scan_plan *plan, hbip_sinogram rays, size_t planes,
                         const hbip_control *control, float *u, hbip_outcome *outcome,
                         hbip_error *error);
