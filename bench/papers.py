@@ -110,7 +110,7 @@ def dictionary_error(rng: Generator, p: int, n: int, kappa: float, variance: flo
 
 
 def dictionary_lasso(rng: Generator, trials: int, clean: Axes, noisy: Axes) -> None:
-    sizes, kappas, thresholds = np.arange(40, 141, 20), (1, 10, 100), []
+    sizes, kappas, thresholds = range(40, 141, 20), (1, 10, 100), []
     for kappa in kappas:
         for panel, variance in ((noisy, 0.001), (clean, 0.0)):
             runs = [
@@ -119,7 +119,7 @@ def dictionary_lasso(rng: Generator, trials: int, clean: Axes, noisy: Axes) -> N
             ]
             errors = np.median(runs, axis=0)
             panel.semilogy(sizes, errors, "o-", label=f"κ = {kappa}")
-        thresholds.append(min(sizes[errors < 1e-3], default=np.nan))
+        thresholds.append(min(np.array(sizes)[errors < 1e-3], default=np.nan))
     measured = f"exact from n = {listed(thresholds)}"
     print_row(
         "Dictionary LASSO, no noise", f"p = 150, κ = {listed(kappas)}", measured, "n grows with κ"

@@ -68,12 +68,10 @@ static hbip_status fade_rows(hbip_fold *fold, double *data, hbip_error *error)
 {
     const size_t n = fold->whole->data_count;
     const double *y = fold->whole->data;
-    double kept = 0, sum = 0;
+    const double kept = (double)(n - fold->held_out);
+    double sum = 0;
     for (size_t i = 0; i < n; i++)
-        if (!is_held_out(fold, i)) {
-            kept++;
-            sum += y[i];
-        }
+        sum += is_held_out(fold, i) ? 0 : y[i];
     const double faint = 1e-3, full = sqrt((double)n / kept);
     hbip_triplets diagonal = {0};
     for (size_t i = 0; i < n; i++) {
@@ -88,10 +86,12 @@ hbip_status hbip_fold_create(const hbip_regression_problem *whole, size_t index,
                              hbip_fold *fold, hbip_error *error)
 {
     double *data = hbip_allocate(whole->data_count, sizeof *data);
-    *fold =
-        (hbip_fold){*whole, whole, index, count, hbip_allocate(whole->data_count, sizeof *data)};
+    *fold = (hbip_fold){*whole, whole, index, count,
+                        .prediction = hbip_allocate(whole->data_count, sizeof *data)};
     fold->problem.matrix = (hbip_matrix){0};
     fold->problem.data = data;
+    for (size_t i = 0; i < whole->data_count; i++)
+        fold->held_out += is_held_out(fold, i);
     if (!data || !fold->prediction)
         return hbip_out_of_memory(error);
     if (whole->matrix.layout == HBIP_MATRIX_FREE)

@@ -7,7 +7,7 @@
 typedef struct {
     hbip_regression_problem problem; /* Owns its matrix and its data. */
     const hbip_regression_problem *whole;
-    size_t index, count;
+    size_t index, count, held_out;
     double *prediction;
 } hbip_fold;
 

@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-enum { STEPS_A_DECADE = 6, MOST_STEPS = 8 * STEPS_A_DECADE + 1, MOST_TRIALS = 24 };
+enum { STEPS_A_DECADE = 4, MOST_STEPS = 8 * STEPS_A_DECADE + 1, MOST_TRIALS = 24 };
+enum { USUAL_FOLDS = 5, ENOUGH_ROWS = 2000 };
 
 /* |A'y| / n at its largest, over the weight of a row. It is exact for the LASSO of a normalised A.
  */
@@ -62,10 +63,12 @@ hbip_status hbip_fit_largest_lambda(hbip_fit_session *fit, double *lambda)
     return status;
 }
 
-/* The held-out loss at falling lambdas, summed over the folds so far. */
+/* The held-out loss at falling lambdas, summed over the folds so far. Each fold narrows the steps
+   that the next one tries. */
 typedef struct {
     double largest, loss[MOST_STEPS];
-    int steps, best;
+    int first, end, best;
+    size_t folds, rows;
 } curve;
 
 static double lambda_at(const curve *c, int step)
@@ -77,7 +80,7 @@ static double lambda_at(const curve *c, int step)
    fitted and the curve is flat, go further before giving up. */
 static bool is_past_best(const curve *c, int step)
 {
-    const bool gained = c->loss[c->best] < 0.99 * c->loss[0];
+    const bool gained = c->loss[c->best] < 0.99 * c->loss[c->first];
     return step - c->best >= (gained ? 1 : 2) * STEPS_A_DECADE;
 }
 
@@ -86,16 +89,15 @@ static hbip_status descend(hbip_fit_session *fit, hbip_fold *fold, hbip_regressi
 {
     const hbip_list *eta = fit->used.eta;
     hbip_regression_options options = {.eta = eta ? eta->values[eta->count - 1] : 0,
-                                       .tolerance = 1e-5};
+                                       .tolerance = 1e-4};
     hbip_status status = HBIP_OK;
-    c->best = 0;
-    for (int step = 0; !status && step < c->steps; step++) {
+    c->best = c->first;
+    for (int step = c->first; !status && step < c->end; step++) {
         options.lambda = lambda_at(c, step);
         hbip_regression_result result;
         double loss = 0;
-        status =
-            hbip_progress(fit->context, "cross-validating",
-                          ((double)fold->index + (double)step / c->steps) / (double)fold->count);
+        status = hbip_progress(fit->context, "cross-validating",
+                               ((double)fold->index + (double)step / c->end) / (double)fold->count);
         if (!status)
             status = hbip_regression_solve(regression, &options, &result, fit->error);
         if (!status)
@@ -104,8 +106,11 @@ static hbip_status descend(hbip_fit_session *fit, hbip_fold *fold, hbip_regressi
         if (c->loss[step] < 0.999 * c->loss[c->best])
             c->best = step;
         if (is_past_best(c, step))
-            c->steps = step + 1;
+            c->end = step + 1;
     }
+    if (c->first < c->best - STEPS_A_DECADE)
+        c->first = c->best - STEPS_A_DECADE;
+    c->rows += fold->held_out;
     return status;
 }
 
@@ -114,8 +119,7 @@ static hbip_status add_fold(hbip_fit_session *fit, size_t index, curve *c)
 {
     hbip_fold fold;
     hbip_regression *regression = NULL;
-    hbip_status status =
-        hbip_fold_create(&fit->model.problem, index, (size_t)fit->used.folds, &fold, fit->error);
+    hbip_status status = hbip_fold_create(&fit->model.problem, index, c->folds, &fold, fit->error);
     if (!status)
         status = hbip_regression_create(&fold.problem, &regression, fit->error);
     if (!status)
@@ -128,23 +132,25 @@ static hbip_status add_fold(hbip_fit_session *fit, size_t index, curve *c)
 static void report_curve(hbip_fit_session *fit, const curve *c)
 {
     json_t *points = json_array();
-    for (int step = 0; step < c->steps; step++) {
+    for (int step = c->first; step < c->end; step++) {
         json_t *point = json_pack("{s:f, s:f}", "lambda", lambda_at(c, step), "mean-squared-error",
-                                  c->loss[step] / (double)fit->model.problem.data_count);
+                                  c->loss[step] / (double)c->rows);
         fit->context->incomplete |= json_array_append_new(points, point) != 0;
     }
     hbip_record_json(fit->context, "cross-validation", points);
     if (c->best == 0)
         hbip_notice(fit->context,
                     "cross-validation found nothing that predicts y better than D u = 0");
-    else if (c->best == c->steps - 1)
+    else if (c->best == c->end - 1)
         hbip_notice(fit->context,
                     "the smallest lambda tried was the best, so a smaller one may be better still");
 }
 
 hbip_status hbip_fit_cross_validate(hbip_fit_session *fit, double largest, double *lambda)
 {
-    const size_t folds = (size_t)fit->used.folds, rows = fit->model.problem.data_count;
+    const bool automatic = fit->used.folds == HBIP_UNSET;
+    const size_t folds = automatic ? USUAL_FOLDS : (size_t)fit->used.folds;
+    const size_t rows = fit->model.problem.data_count;
     if (fit->model.problem.matrix.layout == HBIP_IDENTITY &&
         hbip_penalty_is_separable(fit->used.penalty))
         return hbip_fail(fit->error, HBIP_INVALID,
@@ -153,9 +159,10 @@ hbip_status hbip_fit_cross_validate(hbip_fit_session *fit, double largest, doubl
     if (rows < folds)
         return hbip_fail(fit->error, HBIP_INVALID,
                          "%zu rows are too few for %zu folds: give lambda", rows, folds);
-    curve c = {.largest = largest, .steps = MOST_STEPS};
+    curve c = {.largest = largest, .end = MOST_STEPS, .folds = folds};
     hbip_status status = HBIP_OK;
-    for (size_t index = 0; !status && index < folds; index++)
+    for (size_t index = 0; !status && index < folds && !(automatic && c.rows >= ENOUGH_ROWS);
+         index++)
         status = add_fold(fit, index, &c);
     if (!status)
         report_curve(fit, &c);

@@ -43,7 +43,8 @@ static const hbip_parameter strength_rows[] = {
     {"eta", HBIP_LIST, AT(eta), .default_text = "auto", .minimum = 0, .maximum = INFINITY,
      .help =
          "Smooths the penalty, and 0 gives the LASSO's. Falling values make a path. Auto is small "
-         "enough by the first paper's criterion, or 0 where a LASSO model is asked for by name."},
+         "enough by the first paper's criterion, or 0 where a LASSO model is asked for by name, or "
+         "D is the identity of over 2000 unknowns."},
     {"rule", HBIP_CHOICE, AT(rule), .default_text = "auto", .choices = rules,
      .help = "Chooses lambda: by cross-validation, just above the noise, or with the larger "
              "constant of the paper's proofs. Auto is noise for lasso and group where the noise is "
@@ -51,8 +52,9 @@ static const hbip_parameter strength_rows[] = {
     {"noise", HBIP_NUMBER, AT(noise), .default_text = "auto", POSITIVE,
      .help = "The standard deviation of the noise in y. Auto estimates it where A is the identity, "
              "and else is 1, as in the paper."},
-    {"folds", HBIP_INTEGER, AT(folds), .default_text = "5", .minimum = 2, .maximum = 100,
-     .help = "Folds of the cross-validation."},
+    {"folds", HBIP_INTEGER, AT(folds), .default_text = "auto", .minimum = 2, .maximum = 100,
+     .help = "Folds of the cross-validation. Auto is 5, and stops early once 2000 rows have been "
+             "held out."},
     {"steps", HBIP_INTEGER, AT(steps), .default_text = "1", .minimum = 1, .maximum = 1000,
      .help = "Reach lambda along a geometric path of this many values, from one that leaves D u at "
              "zero."},

@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+enum { MANY_UNKNOWNS = 2000 };
+
 /* The root of the mean squared norm of a row. */
 static hbip_status typical_row(const hbip_matrix *matrix, double *norm, hbip_error *error)
 {
@@ -43,7 +45,10 @@ hbip_status hbip_fit_measure(hbip_fit_session *fit)
 
 double hbip_fit_default_eta(const hbip_fit_session *fit, double lambda)
 {
-    if (fit->named_lasso && fit->used.solver != HBIP_FIT_IAS)
+    /* 0 is small enough too, and lets working sets pass over most of a large problem. */
+    const bool large = fit->model.unknowns > MANY_UNKNOWNS && fit->used.solver == HBIP_UNSET &&
+                       hbip_penalty_is_separable(fit->used.penalty);
+    if (large || (fit->named_lasso && fit->used.solver != HBIP_FIT_IAS))
         return 0;
     /* The paper's A is normalised. In general lambda shrinks a coefficient by this much. */
     const double shrinkage = lambda * pow(fit->row_weight / fit->column_norm, 2);
