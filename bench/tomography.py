@@ -21,8 +21,9 @@ from scipy import ndimage
 PHOTONS = 1e4
 DEEPEST_SHADOW = 2.5
 ASTRA_PROJECTORS = {"parallel": ("line", "linear", "strip"), "fan": ("line_fanflat",)}
-# The best of 0.0001, 0.0002, 0.0004 and 0.0008, against the truth.
-RTK_GAMMA = 0.0002
+# Tuned against the truth at half the size, and halved as the voxels' values are.
+RTK_GAMMA = 0.0003
+RTK_ROUNDS = 10
 
 
 def orbit(beam: str, views: int, side: int) -> Geometry:
@@ -158,11 +159,11 @@ def cone_scan(folder: Path, geometry: Geometry, side: int) -> tuple[np.ndarray, 
 
 
 def cone_table(folder: Path, threads: int) -> None:
-    print_heading("Scan", "hbip", "RTK, conjugate gradients with total variation", "Speed-up")
+    print_heading("Scan", "hbip", f"RTK with total variation, {RTK_ROUNDS} rounds", "Speed-up")
     geometry = orbit("cone", 128, 128)  # RTK fails with fewer views than voxels a side.
     data, truth = cone_scan(folder, geometry, 128)
     own = reconstruct(folder, geometry, data, threads)
-    peer = peers.rtk_reconstruct(geometry, data, threads, RTK_GAMMA, 10)
+    peer = peers.rtk_reconstruct(geometry, data, threads, RTK_GAMMA, RTK_ROUNDS)
     print_race(folder, "128³, 128 views", own, peer, truth)
 
 
