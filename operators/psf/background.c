@@ -11,15 +11,20 @@ enum { BOX_REACH = 2 };
    along the border, so it covers an uneven pedestal as well as noise. */
 static const double significance = 3;
 
-typedef struct {
-    double low, median, high; /* The first, fifth and ninth deciles. */
-    double mean;              /* Of the values between those. */
-} ring;
-
 static int ascending(const void *a, const void *b)
 {
     float first = *(const float *)a, second = *(const float *)b;
     return (first > second) - (first < second);
+}
+
+hbip_psf_deciles hbip_psf_find_deciles(float *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    size_t tenth = count / 10;
+    hbip_psf_deciles d = {values[tenth], values[count / 2], values[count - 1 - tenth], 0};
+    for (size_t i = tenth; i < count - tenth; i++)
+        d.mean += values[i] / (double)(count - 2 * tenth);
+    return d;
 }
 
 /* The mean of the square that reaches this far from a pixel. */
@@ -37,8 +42,8 @@ static double box_mean(const hbip_psf *bead, hbip_shape at, size_t reach)
 
 /* Describes the box means along the rectangle that lies `inset` of the way from the border to the
    peak. `scratch` holds a plane. */
-static ring survey(const hbip_psf *bead, hbip_shape peak, double inset, size_t reach,
-                   float *scratch)
+static hbip_psf_deciles survey(const hbip_psf *bead, hbip_shape peak, double inset, size_t reach,
+                               float *scratch)
 {
     hbip_shape shape = bead->shape;
     size_t top = (size_t)(inset * (double)peak.y), left = (size_t)(inset * (double)peak.x);
@@ -49,21 +54,10 @@ static ring survey(const hbip_psf *bead, hbip_shape peak, double inset, size_t r
         for (size_t x = left; x <= right; x++)
             if (y == top || y == bottom || x == left || x == right)
                 scratch[count++] = (float)box_mean(bead, (hbip_shape){{peak.z, y, x}}, reach);
-    qsort(scratch, count, sizeof *scratch, ascending);
-    size_t tenth = count / 10;
-    ring r = {scratch[tenth], scratch[count / 2], scratch[count - 1 - tenth], 0};
-    for (size_t i = tenth; i < count - tenth; i++)
-        r.mean += scratch[i] / (double)(count - 2 * tenth);
-    return r;
+    return hbip_psf_find_deciles(scratch, count);
 }
 
-/* The outer deciles of a normal distribution are 2.56 deviations apart. */
-static double deviation(ring r)
-{
-    return (r.high - r.low) / 2.56;
-}
-
-static bool is_raw(ring border, ring inner)
+static bool is_raw(hbip_psf_deciles border, hbip_psf_deciles inner)
 {
     bool negative = border.low < 0;
     bool level = border.low > 0.6 * border.median;
@@ -115,18 +109,19 @@ hbip_status hbip_psf_remove_background(hbip_psf *bead, hbip_shape peak, hbip_psf
     float *scratch = hbip_allocate(bead->shape.y * bead->shape.x, sizeof *scratch);
     if (!scratch)
         return hbip_out_of_memory(error);
-    ring border = survey(bead, peak, 0, 0, scratch), inner = survey(bead, peak, 0.5, 0, scratch);
-    ring smooth = survey(bead, peak, 0, BOX_REACH, scratch);
+    hbip_psf_deciles border = survey(bead, peak, 0, 0, scratch),
+                     inner = survey(bead, peak, 0.5, 0, scratch);
+    hbip_psf_deciles smooth = survey(bead, peak, 0, BOX_REACH, scratch);
     free(scratch);
     double top = bead->values[hbip_index(bead->shape, peak.z, peak.y, peak.x)];
     bool only_rounding = fmax(fabs(border.low), fabs(border.high)) < 1e-7 * top;
     if (only_rounding || !is_raw(border, inner))
         return HBIP_OK;
 
-    if (top - border.mean <= 2 * significance * deviation(border))
+    if (top - border.mean <= 2 * significance * hbip_psf_deviation(border))
         return hbip_fail(error, HBIP_INVALID, "the PSF shows no bead above its background");
     for (size_t i = 0; i < hbip_voxels(bead->shape); i++)
         bead->values[i] -= (float)border.mean;
     hbip_psf_remark(note, "background of %.4g removed", border.mean);
-    return isolate(bead, peak, significance * deviation(smooth), error);
+    return isolate(bead, peak, significance * hbip_psf_deviation(smooth), error);
 }

@@ -2,7 +2,7 @@
 #include "fit.h"
 #include "psf_internal.h"
 
-enum { SMALLEST_SIDE = 16, FEWEST_SIGNAL_RINGS = 5, REFINEMENTS = 4 };
+enum { SMALLEST_SIDE = 16, FEWEST_CONE_PLANES = 12, FEWEST_SIGNAL_RINGS = 5, REFINEMENTS = 4 };
 
 /* Cut-off frequencies in cycles per pixel. Past the highest, a pixel holds the whole spot. */
 static const double lowest_cutoff = 0.05, highest_cutoff = 3;
@@ -82,6 +82,14 @@ static candidate search(const evidence *e, hbip_modality modality)
     return best;
 }
 
+/* False if too little stands above it. */
+static bool measure_noise(evidence *e)
+{
+    e->noise = hbip_spectrum_noise(&e->spectrum);
+    return e->noise > 0 &&
+           hbip_spectrum_signal_rings(&e->spectrum, e->noise) >= FEWEST_SIGNAL_RINGS;
+}
+
 /* One plane cannot tell the modalities apart, and their focal planes are much alike. */
 static hbip_modality find_modality(const evidence *e)
 {
@@ -145,8 +153,7 @@ hbip_status hbip_psf_estimate(const float *values, hbip_shape image, hbip_voxel_
     hbip_status status = hbip_spectrum_measure(values, image, tallness, &e.spectrum, error);
     if (status != HBIP_OK)
         return status;
-    e.noise = hbip_spectrum_noise(&e.spectrum);
-    if (e.noise == 0 || hbip_spectrum_signal_rings(&e.spectrum, e.noise) < FEWEST_SIGNAL_RINGS)
+    if (!measure_noise(&e))
         return no_blur(psf, note, error);
 
     hbip_optics optics = equivalent_optics(search(&e, find_modality(&e)).blur, tallness);
@@ -155,5 +162,18 @@ hbip_status hbip_psf_estimate(const float *values, hbip_shape image, hbip_voxel_
     status = hbip_psf_render(&optics, haze, image, psf, error);
     if (status == HBIP_OK)
         describe(psf, optics.modality, note);
+    return status;
+}
+
+hbip_status hbip_psf_guess_modality(const float *values, hbip_shape image, hbip_modality *modality,
+                                    hbip_error *error)
+{
+    *modality = HBIP_WIDEFIELD;
+    if (image.z < FEWEST_CONE_PLANES || image.y < SMALLEST_SIDE || image.x < SMALLEST_SIDE)
+        return HBIP_OK;
+    evidence e = {0};
+    const hbip_status status = hbip_spectrum_measure(values, image, 1, &e.spectrum, error);
+    if (status == HBIP_OK && measure_noise(&e))
+        *modality = find_modality(&e);
     return status;
 }

@@ -99,8 +99,19 @@ static hbip_status unwrap(const hbip_psf_measurement *m, hbip_psf *psf, hbip_sha
     return HBIP_OK;
 }
 
-/* The centroid of the bright core, which a lopsided skirt cannot pull aside. */
-static void find_centre(const hbip_psf *psf, hbip_shape peak, double *centre)
+static hbip_status take_bead(const hbip_psf_measurement *m, hbip_psf *psf, hbip_shape *peak,
+                             hbip_psf_note *note, hbip_error *error)
+{
+    const hbip_status status = hbip_psf_average_beads(m, psf, note, error);
+    if (status != HBIP_OK)
+        return status;
+    if (!psf->values)
+        return unwrap(m, psf, peak, note, error);
+    *peak = find_peak(psf->values, psf->shape);
+    return HBIP_OK;
+}
+
+void hbip_psf_find_centre(const hbip_psf *psf, hbip_shape peak, double *centre)
 {
     double top = psf->values[hbip_index(psf->shape, peak.z, peak.y, peak.x)];
     double total = 0, moment[HBIP_AXES] = {0};
@@ -132,9 +143,8 @@ static double interpolant(double distance, double box)
     return sum / BOX_SAMPLES;
 }
 
-/* Replaces the samples along an axis by ones `step` apart, with the middle one at `centre`. */
-static hbip_status resample(hbip_psf *psf, int axis, double centre, double step, size_t extent,
-                            hbip_error *error)
+hbip_status hbip_psf_resample(hbip_psf *psf, int axis, double centre, double step, size_t extent,
+                              hbip_error *error)
 {
     size_t length = psf->shape.along[axis], stride = hbip_psf_stride(psf->shape, axis);
     size_t blocks = hbip_voxels(psf->shape) / (length * stride);
@@ -204,11 +214,14 @@ static hbip_status regrid(hbip_psf *psf, hbip_shape peak, const double *steps, h
     double centre[HBIP_AXES];
     if (!(psf->values[hbip_index(psf->shape, peak.z, peak.y, peak.x)] > 0))
         return hbip_fail(error, HBIP_INVALID, "the PSF has no positive peak");
-    find_centre(psf, peak, centre);
+    hbip_psf_find_centre(psf, peak, centre);
+    /* A model with spherical aberration is lopsided along z, and centred on its brightest plane. */
+    if (!note->text[0] && 2 * peak.z + 1 == psf->shape.z)
+        centre[HBIP_Z] = (double)peak.z;
     describe_regridding(psf->shape, centre, steps, image, note);
     hbip_status status = HBIP_OK;
     for (int axis = 0; axis < HBIP_AXES && status == HBIP_OK; axis++)
-        status = resample(psf, axis, centre[axis], steps[axis], image.along[axis], error);
+        status = hbip_psf_resample(psf, axis, centre[axis], steps[axis], image.along[axis], error);
     if (status != HBIP_OK)
         return status;
 
@@ -216,8 +229,9 @@ static hbip_status regrid(hbip_psf *psf, hbip_shape peak, const double *steps, h
     for (size_t i = 0; i < hbip_voxels(psf->shape); i++)
         top = fmaxf(top, psf->values[i]);
     if (!(psf->values[hbip_voxels(psf->shape) / 2] > 0.2 * top))
-        return hbip_fail(error, HBIP_INVALID,
-                         "the PSF has several peaks; crop it to a single bead");
+        return hbip_fail(
+            error, HBIP_INVALID,
+            "the PSF has several peaks, but no bead that is whole and clear of the others");
     return HBIP_OK;
 }
 
@@ -233,7 +247,7 @@ hbip_status hbip_psf_from_measurement(const hbip_psf_measurement *measurement, h
     if (status == HBIP_OK)
         status = find_steps(measurement, image, voxel, steps, error);
     if (status == HBIP_OK)
-        status = unwrap(measurement, psf, &peak, note, error);
+        status = take_bead(measurement, psf, &peak, note, error);
     if (status == HBIP_OK)
         status = hbip_psf_remove_background(psf, peak, note, error);
     if (status == HBIP_OK)

@@ -1,74 +1,40 @@
-/* The scalar Debye model. Lateral lengths are in units of wavelength / NA, and axial ones in units
-   of wavelength / (n (1 - cos aperture)), the distance from focus to the first axial zero. */
+/* From the pupil's light to each microscope's PSF. Lateral lengths are in units of wavelength / NA,
+   and axial ones in units of wavelength / (n (1 - cos aperture)), the distance from focus to the
+   first axial zero. */
 #include "memory.h"
 #include "psf_internal.h"
+#include "pupil.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { PUPIL_NODES = 256, RADII_PER_UNIT = 32, SAMPLES_PER_UNIT = 12, FEWEST_SAMPLES = 4 };
+enum { RADII_PER_UNIT = 32, SAMPLES_PER_UNIT = 12, FEWEST_SAMPLES = 4 };
 
 static const double airy_radius = 0.61;
 /* The outer share of each reach over which the PSF fades out. */
 static const double fade = 0.2;
+/* The most that aberrations may lengthen the axial reach. */
+static const double most_stretch = 8;
+/* In thicknesses: where a Gaussian sheet has fallen to 1e-4. */
+static const double sheet_reach = 1.8;
 
 typedef struct {
-    double aperture;        /* Half the angle of the cone of light. */
-    double pinhole;         /* Its radius, or NaN in widefield. */
-    double step[HBIP_AXES]; /* The size of a voxel. */
-    double radius, depth;   /* Where the PSF has faded to nothing. */
+    const hbip_optics *optics;
+    double lateral_unit, axial_unit; /* In micrometres. */
+    double aperture;                 /* Half the angle of the cone of light. */
+    double pinhole;                  /* Its radius; 0 without one. */
+    double step[HBIP_AXES];          /* The size of a voxel. */
+    double radius, depth;            /* Where the PSF has faded to nothing. */
+    double focus;                    /* Of the middle plane, in micrometres. */
 } geometry;
 
 /* A plane's intensity against radius, and what is needed to compute it. */
 typedef struct {
+    hbip_pupil pupil;
+    hbip_pupil illumination; /* Confocal only. */
     size_t radii;
-    double *bessel; /* radii x PUPIL_NODES, with the weights of the quadrature. */
     double *intensity, *spare;
 } profile;
-
-static double lateral_unit(const hbip_optics *optics)
-{
-    return optics->wavelength / 1000 / optics->na;
-}
-
-static hbip_status check_objective(const hbip_optics *optics, hbip_error *error)
-{
-    if (!(optics->immersion_index >= 1 && optics->immersion_index <= 2.5))
-        return hbip_fail(error, HBIP_INVALID,
-                         "the immersion index is %g, but must be from 1 to 2.5 (air 1, water 1.33, "
-                         "oil 1.515)",
-                         optics->immersion_index);
-    if (!(optics->na >= 0.01 && optics->na < optics->immersion_index))
-        return hbip_fail(error, HBIP_INVALID,
-                         "the NA is %g, but must be at least 0.01 and below the immersion index %g",
-                         optics->na, optics->immersion_index);
-    if (!(optics->wavelength >= 100 && optics->wavelength <= 3000))
-        return hbip_fail(error, HBIP_INVALID,
-                         "the wavelength is %g, but must be in nanometres, from 100 to 3000",
-                         optics->wavelength);
-    if (optics->modality == HBIP_CONFOCAL && !(optics->pinhole >= 0 && optics->pinhole <= 10))
-        return hbip_fail(error, HBIP_INVALID, "the pinhole is %g, but must be 0 to 10 Airy units",
-                         optics->pinhole);
-    return HBIP_OK;
-}
-
-static hbip_status check_voxel(const hbip_optics *optics, hbip_shape image, hbip_error *error)
-{
-    for (int axis = HBIP_X; axis >= (image.z > 1 ? HBIP_Z : HBIP_Y); axis--) {
-        const char *name = axis == HBIP_Z ? "z step" : "pixel size";
-        double size = optics->voxel.along[axis];
-        double least = lateral_unit(optics) / 100;
-        double most = lateral_unit(optics) * (axis == HBIP_Z ? 100 / optics->na : 40);
-        if (!hbip_psf_is_known(size))
-            return hbip_fail(error, HBIP_INVALID, "a PSF from optics needs the %s", name);
-        if (size < least || size > most)
-            return hbip_fail(error, HBIP_INVALID,
-                             "the %s is %g, but must be in micrometres, from %.2g to %.3g for "
-                             "these optics",
-                             name, size, least, most);
-    }
-    return HBIP_OK;
-}
 
 /* How fast the circle that holds `share` of the light grows with defocus, by ray optics. */
 static double cone_slope(double aperture, double share)
@@ -78,64 +44,43 @@ static double cone_slope(double aperture, double share)
 
 /* Widefield haze never ends, so its reach is a budget: the cone is followed for as long as a
    bounded radius holds most of a plane's light. */
-static void bound_haze(geometry *g, double haze, size_t planes)
+static void bound_haze(geometry *g, double haze, double stretch, size_t planes)
 {
     double budget = fmin(fmax(48 * g->step[HBIP_X], 10), 24);
     double depth =
         haze * fmin(budget / cone_slope(g->aperture, 0.6), fmax(32 * g->step[HBIP_Z], 6));
+    if (stretch > 1)
+        depth = fmax(depth, 3 * stretch);
+    if (g->optics->modality == HBIP_LIGHT_SHEET)
+        depth = fmin(depth, sheet_reach * g->optics->sheet / g->axial_unit);
     double deepest = fmin(depth, (double)(planes - 1) * g->step[HBIP_Z]);
     g->depth = depth;
     g->radius = fmin(fmax(haze * budget, 7), 7 + deepest * cone_slope(g->aperture, 0.95));
 }
 
-static geometry measure(const hbip_optics *optics, double haze, hbip_shape image)
+static geometry measure(const hbip_optics *optics, const hbip_pupil *pupil, double haze,
+                        hbip_shape image)
 {
-    geometry g = {.aperture = asin(optics->na / optics->immersion_index), .pinhole = NAN};
-    for (int axis = 0; axis < HBIP_AXES; axis++)
-        g.step[axis] = optics->voxel.along[axis] / lateral_unit(optics);
-    g.step[HBIP_Z] = image.z > 1 ? g.step[HBIP_Z] * tan(g.aperture / 2) : 1;
-    if (optics->modality == HBIP_CONFOCAL) {
-        g.pinhole = airy_radius * optics->pinhole;
-        g.radius = 1.5 + optics->pinhole;
-        g.depth = 2.25 + optics->pinhole;
+    geometry g = {.optics = optics, .aperture = asin(optics->na / optics->immersion_index)};
+    g.lateral_unit = hbip_psf_wavelength(optics) / optics->na;
+    g.axial_unit = g.lateral_unit / tan(g.aperture / 2);
+    for (int axis = HBIP_Y; axis <= HBIP_X; axis++)
+        g.step[axis] = optics->voxel.along[axis] / g.lateral_unit;
+    g.step[HBIP_Z] = image.z > 1 ? optics->voxel.along[HBIP_Z] / g.axial_unit : 1;
+
+    /* The light along the axis is conserved, so it spreads as the peak falls. */
+    double strehl;
+    g.focus = hbip_pupil_best_focus(pupil, optics, &strehl);
+    const double stretch = fmin(1 / strehl, most_stretch);
+    if (optics->modality == HBIP_CONFOCAL || optics->modality == HBIP_TWO_PHOTON) {
+        const double opening = optics->modality == HBIP_CONFOCAL ? optics->pinhole : 0;
+        g.pinhole = airy_radius * opening;
+        g.radius = (1.5 + opening) * sqrt(stretch);
+        g.depth = (2.25 + opening) * stretch;
     } else {
-        bound_haze(&g, haze, image.z);
+        bound_haze(&g, haze, stretch, image.z);
     }
     return g;
-}
-
-static double node_angle(const geometry *g, size_t node)
-{
-    return g->aperture * ((double)node + 0.5) / PUPIL_NODES;
-}
-
-static void tabulate_bessel(const geometry *g, profile *p)
-{
-    for (size_t node = 0; node < PUPIL_NODES; node++) {
-        double angle = node_angle(g, node), rho = sin(angle) / sin(g->aperture);
-        double weight = rho * cos(angle) / PUPIL_NODES;
-        for (size_t i = 0; i < p->radii; i++)
-            p->bessel[i * PUPIL_NODES + node] =
-                weight * j0(2 * M_PI * rho * (double)i / RADII_PER_UNIT);
-    }
-}
-
-static void defocus(const geometry *g, double z, profile *p)
-{
-    double cosine[PUPIL_NODES], sine[PUPIL_NODES];
-    for (size_t node = 0; node < PUPIL_NODES; node++) {
-        double phase = 2 * M_PI * z * (1 - cos(node_angle(g, node))) / (1 - cos(g->aperture));
-        cosine[node] = cos(phase);
-        sine[node] = sin(phase);
-    }
-    for (size_t i = 0; i < p->radii; i++) {
-        double real = 0, imaginary = 0;
-        for (size_t node = 0; node < PUPIL_NODES; node++) {
-            real += cosine[node] * p->bessel[i * PUPIL_NODES + node];
-            imaginary += sine[node] * p->bessel[i * PUPIL_NODES + node];
-        }
-        p->intensity[i] = real * real + imaginary * imaginary;
-    }
 }
 
 static double intensity_at(const profile *p, double x, double y)
@@ -147,7 +92,7 @@ static double intensity_at(const profile *p, double x, double y)
     return p->intensity[i] + (position - (double)i) * (p->intensity[i + 1] - p->intensity[i]);
 }
 
-/* A confocal PSF is the illumination times the light that passes the pinhole. */
+/* Leaves in `spare` the light that passes the pinhole from a point at each radius. */
 static void pass_pinhole(double pinhole, profile *p)
 {
     memset(p->spare, 0, p->radii * sizeof *p->spare);
@@ -159,8 +104,26 @@ static void pass_pinhole(double pinhole, profile *p)
             for (size_t i = 0; i < p->radii; i++)
                 p->spare[i] += share * intensity_at(p, x + (double)i / RADII_PER_UNIT, y);
         }
+}
+
+/* What is detected from a point, times how strongly the point is excited. */
+static void trace_plane(const geometry *g, double distance, profile *p)
+{
+    const hbip_optics *optics = g->optics;
+    const double shift = distance * g->axial_unit;
+    const double focus = g->focus + (optics->depth < 0 ? -shift : shift);
+    hbip_pupil_intensity(&p->pupil, focus, p->intensity);
+    if (optics->modality == HBIP_CONFOCAL) {
+        pass_pinhole(g->pinhole, p);
+        hbip_pupil_intensity(&p->illumination, focus, p->intensity);
+    }
     for (size_t i = 0; i < p->radii; i++)
-        p->intensity[i] *= p->spare[i];
+        if (optics->modality == HBIP_CONFOCAL)
+            p->intensity[i] *= p->spare[i];
+        else if (optics->modality == HBIP_TWO_PHOTON)
+            p->intensity[i] *= p->intensity[i];
+        else if (optics->modality == HBIP_LIGHT_SHEET)
+            p->intensity[i] *= exp2(-hbip_psf_square(2 * shift / optics->sheet));
 }
 
 /* 1 until the last part of the way from 0 to 1, then a raised cosine. */
@@ -181,63 +144,94 @@ static double integrate_pixel(const geometry *g, const profile *p, size_t y, siz
     return sum / (rows * columns);
 }
 
-/* Fills the two planes at `z` steps from focus. */
-static void render_planes(const geometry *g, profile *p, size_t z, hbip_psf *psf)
+static void render_plane(const geometry *g, profile *p, size_t z, hbip_psf *psf)
 {
-    double distance = (double)z * g->step[HBIP_Z];
-    defocus(g, distance, p);
-    if (!isnan(g->pinhole))
-        pass_pinhole(g->pinhole, p);
+    const hbip_shape shape = psf->shape;
+    const double distance = ((double)z - (double)(shape.z - 1) / 2) * g->step[HBIP_Z];
+    trace_plane(g, distance, p);
     for (size_t i = 0; i < p->radii; i++)
         p->intensity[i] *=
-            taper((double)i / RADII_PER_UNIT / g->radius) * taper(distance / g->depth);
+            taper((double)i / RADII_PER_UNIT / g->radius) * taper(fabs(distance) / g->depth);
 
-    hbip_shape shape = psf->shape;
     for (size_t y = 0; y <= shape.y / 2; y++)
         for (size_t x = 0; x <= shape.x / 2; x++) {
             float value = (float)integrate_pixel(g, p, y, x);
-            for (int mirror = 0; mirror < 8; mirror++)
-                psf->values[hbip_index(shape, mirror & 4 ? shape.z / 2 - z : shape.z / 2 + z,
-                                       mirror & 2 ? shape.y / 2 - y : shape.y / 2 + y,
+            for (int mirror = 0; mirror < 4; mirror++)
+                psf->values[hbip_index(shape, z, mirror & 2 ? shape.y / 2 - y : shape.y / 2 + y,
                                        mirror & 1 ? shape.x / 2 - x : shape.x / 2 + x)] = value;
         }
+}
+
+/* The pinhole and the pixel can move the brightest plane away from the pupil's best focus. */
+static void refocus(geometry *g, profile *p)
+{
+    double best = 0, brightest = 0;
+    for (int direction = -1; direction <= 1; direction += 2)
+        for (int steps = 0; steps * g->step[HBIP_Z] < g->depth; steps++) {
+            const double distance = direction * steps * g->step[HBIP_Z];
+            trace_plane(g, distance, p);
+            const double light = integrate_pixel(g, p, 0, 0);
+            if (light < brightest && steps > 0)
+                break;
+            if (light > brightest) {
+                brightest = light;
+                best = distance;
+            }
+        }
+    g->focus += (g->optics->depth < 0 ? -best : best) * g->axial_unit;
+}
+
+/* `p->pupil` is initialised. On failure too, free the tables. */
+static hbip_status tabulate(const geometry *g, profile *p, hbip_error *error)
+{
+    const hbip_optics *optics = g->optics;
+    const double spacing = g->lateral_unit / RADII_PER_UNIT;
+    p->radii = (size_t)((g->radius + g->pinhole) * RADII_PER_UNIT) + 2;
+    p->intensity = hbip_allocate(2 * p->radii, sizeof *p->intensity);
+    if (!p->intensity)
+        return hbip_out_of_memory(error);
+    p->spare = p->intensity + p->radii;
+    const hbip_status status = hbip_pupil_tabulate(&p->pupil, p->radii, spacing, error);
+    if (status != HBIP_OK || optics->modality != HBIP_CONFOCAL)
+        return status;
+    hbip_pupil_init(&p->illumination, optics,
+                    (optics->excitation > 0 ? optics->excitation : optics->wavelength) / 1000);
+    return hbip_pupil_tabulate(&p->illumination, p->radii, spacing, error);
 }
 
 hbip_status hbip_psf_render(const hbip_optics *optics, double haze, hbip_shape image, hbip_psf *psf,
                             hbip_error *error)
 {
-    geometry g = measure(optics, haze, image);
+    profile p = {0};
+    hbip_pupil_init(&p.pupil, optics, hbip_psf_wavelength(optics));
+    geometry g = measure(optics, &p.pupil, haze, image);
     hbip_shape shape;
     for (int axis = 0; axis < HBIP_AXES; axis++) {
         double distance = (axis == HBIP_Z ? g.depth : g.radius) / g.step[axis];
         shape.along[axis] = 2 * hbip_psf_reach(distance, image.along[axis]) + 1;
     }
     hbip_status status = hbip_psf_allocate(shape, psf, error);
-    if (status != HBIP_OK)
-        return status;
-
-    profile p = {.radii = (size_t)((g.radius + fmax(g.pinhole, 0)) * RADII_PER_UNIT) + 2};
-    p.bessel = hbip_allocate(p.radii * (PUPIL_NODES + 2), sizeof *p.bessel);
-    if (!p.bessel) {
+    if (status == HBIP_OK)
+        status = tabulate(&g, &p, error);
+    if (status == HBIP_OK && shape.z > 1 && hbip_psf_is_mismatched(optics) &&
+        optics->modality != HBIP_LIGHT_SHEET)
+        refocus(&g, &p);
+    for (size_t z = 0; status == HBIP_OK && z < shape.z; z++)
+        render_plane(&g, &p, z, psf);
+    free(p.intensity);
+    free(p.pupil.bessel);
+    free(p.illumination.bessel);
+    if (status == HBIP_OK)
+        hbip_psf_finish(psf);
+    else
         hbip_psf_free(psf);
-        return hbip_out_of_memory(error);
-    }
-    p.intensity = p.bessel + p.radii * PUPIL_NODES;
-    p.spare = p.intensity + p.radii;
-    tabulate_bessel(&g, &p);
-    for (size_t z = 0; z <= shape.z / 2; z++)
-        render_planes(&g, &p, z, psf);
-    free(p.bessel);
-    hbip_psf_finish(psf);
-    return HBIP_OK;
+    return status;
 }
 
 hbip_status hbip_psf_from_optics(const hbip_optics *optics, hbip_shape image, hbip_psf *psf,
                                  hbip_error *error)
 {
     *psf = (hbip_psf){0};
-    hbip_status status = check_objective(optics, error);
-    if (status == HBIP_OK)
-        status = check_voxel(optics, image, error);
+    const hbip_status status = hbip_optics_check(optics, image, error);
     return status == HBIP_OK ? hbip_psf_render(optics, 1, image, psf, error) : status;
 }

@@ -22,6 +22,18 @@ static inline bool hbip_psf_is_known(double length)
     return isfinite(length) && length > 0;
 }
 
+static inline bool hbip_psf_is_mismatched(const hbip_optics *optics)
+{
+    return optics->sample_index > 0 && optics->sample_index != optics->immersion_index &&
+           optics->depth != 0;
+}
+
+/* The wavelength that sets the PSF's size, in micrometres. */
+static inline double hbip_psf_wavelength(const hbip_optics *optics)
+{
+    return (optics->modality == HBIP_TWO_PHOTON ? optics->excitation : optics->wavelength) / 1000;
+}
+
 /* The whole voxels within `distance` of the centre that matter to an image of this extent. */
 static inline size_t hbip_psf_reach(double distance, size_t extent)
 {
@@ -46,10 +58,6 @@ hbip_status hbip_psf_allocate(hbip_shape shape, hbip_psf *psf, hbip_error *error
 /* Clips negative values, drops borders that hold next to no light, and scales the sum to 1. */
 void hbip_psf_finish(hbip_psf *psf);
 
-/* Adds a phrase to the note, after a comma if it is not the first. */
-void hbip_psf_remark(hbip_psf_note *note, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-
 /* As hbip_psf_from_optics, with a widefield PSF's cone of haze shortened by the factor `haze`. */
 hbip_status hbip_psf_render(const hbip_optics *optics, double haze, hbip_shape image, hbip_psf *psf,
                             hbip_error *error);
@@ -57,5 +65,31 @@ hbip_status hbip_psf_render(const hbip_optics *optics, double haze, hbip_shape i
 /* If `bead` lies on a pedestal or in noise, leaves only its own light and says so in `note`. */
 hbip_status hbip_psf_remove_background(hbip_psf *bead, hbip_shape peak, hbip_psf_note *note,
                                        hbip_error *error);
+
+typedef struct {
+    double low, median, high; /* The first, fifth and ninth deciles. */
+    double mean;              /* Of the values between those. */
+} hbip_psf_deciles;
+
+/* Sorts the values, of which there is at least one. */
+hbip_psf_deciles hbip_psf_find_deciles(float *values, size_t count);
+
+/* The outer deciles of a normal distribution are 2.56 deviations apart. */
+static inline double hbip_psf_deviation(hbip_psf_deciles deciles)
+{
+    return (deciles.high - deciles.low) / 2.56;
+}
+
+/* The centroid of the bright core, which a lopsided skirt cannot pull aside. */
+void hbip_psf_find_centre(const hbip_psf *psf, hbip_shape peak, double *centre);
+
+/* Replaces the samples along an axis by ones `step` apart, with the middle one at `centre` and
+   fewer than `extent` to each side of it. */
+hbip_status hbip_psf_resample(hbip_psf *psf, int axis, double centre, double step, size_t extent,
+                              hbip_error *error);
+
+/* The mean bead of a field, on the field's pedestal. Empty if the measurement shows just one. */
+hbip_status hbip_psf_average_beads(const hbip_psf_measurement *measurement, hbip_psf *average,
+                                   hbip_psf_note *note, hbip_error *error);
 
 #endif

@@ -37,6 +37,24 @@ static inline void assert_keeps_contract(const hbip_psf *psf, hbip_shape image)
     assert_close(moment(psf, HBIP_X, 0), 1, 1e-6);
 }
 
+/* A widefield microscope with square pixels. */
+static inline hbip_optics objective(double na, double wavelength, double index, double z_step,
+                                    double pixel)
+{
+    return (hbip_optics){.na = na,
+                         .wavelength = wavelength,
+                         .immersion_index = index,
+                         .pinhole = 1,
+                         .voxel = {{z_step, pixel, pixel}}};
+}
+
+static inline hbip_optics with_pinhole(hbip_optics optics, double pinhole)
+{
+    optics.modality = HBIP_CONFOCAL;
+    optics.pinhole = pinhole;
+    return optics;
+}
+
 static inline hbip_psf modelled(hbip_optics optics, hbip_shape image)
 {
     hbip_psf psf;

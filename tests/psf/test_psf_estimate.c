@@ -59,24 +59,22 @@ static void recovers_airy_patterns(void **state)
     (void)state;
     for (int binning = 1; binning <= 4; binning *= 2) {
         const double pixel = 0.04 * binning;
-        assert_recovers((hbip_optics){HBIP_WIDEFIELD, 0.9, 600, 1, 1, {{0, pixel, pixel}}}, plane,
-                        unknown, "Airy");
+        assert_recovers(objective(0.9, 600, 1, 0, pixel), plane, unknown, "Airy");
     }
 }
 
 static void tells_widefield_from_confocal(void **state)
 {
     (void)state;
-    hbip_optics widefield = {HBIP_WIDEFIELD, 1.2, 560, 1.33, 1, {{0.25, 0.1, 0.1}}};
+    hbip_optics widefield = objective(1.2, 560, 1.33, 0.25, 0.1);
     assert_recovers(widefield, stack, unknown, "widefield");
-    hbip_optics confocal = {HBIP_CONFOCAL, 1.3, 520, 1.515, 0.3, {{0.15, 0.06, 0.06}}};
+    hbip_optics confocal = with_pinhole(objective(1.3, 520, 1.515, 0.15, 0.06), 0.3);
     assert_recovers(confocal, stack, confocal.voxel, "confocal");
 }
 
 static double simulate_plane(void)
 {
-    hbip_psf truth =
-        modelled((hbip_optics){HBIP_WIDEFIELD, 1.3, 520, 1.5, 1, {{0, 0.06, 0.06}}}, plane);
+    hbip_psf truth = modelled(objective(1.3, 520, 1.5, 0, 0.06), plane);
     simulate(plane, &truth);
     hbip_psf_free(&truth);
     return estimated_width(plane, unknown, NULL);

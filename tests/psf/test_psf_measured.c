@@ -83,7 +83,7 @@ static void voxel_sizes_are_matched(void **state)
 static void computed_psf_is_kept_or_gives_its_focal_plane(void **state)
 {
     (void)state;
-    hbip_optics optics = {HBIP_WIDEFIELD, 1.4, 520, 1.515, 1, {{0.2, 0.08, 0.08}}};
+    hbip_optics optics = objective(1.4, 520, 1.515, 0.2, 0.08);
     /* The small image cuts the skirt while it is still bright. */
     hbip_psf model = modelled(optics, (hbip_shape){{9, 20, 20}});
     hbip_psf_measurement m = {model.values, model.shape, optics.voxel};
@@ -107,6 +107,36 @@ static void empty_borders_are_trimmed(void **state)
     hbip_psf psf = prepared(gaussian(SIDE, 20, 20), plane, unknown);
     assert_in_range(psf.shape.x, 15, 19);
     hbip_psf_free(&psf);
+}
+
+enum { FIELD = 160 };
+static float field[FIELD * FIELD];
+
+static void add_bead(double y, double x, double height)
+{
+    for (size_t row = 0; row < FIELD; row++)
+        for (size_t column = 0; column < FIELD; column++)
+            field[row * FIELD + column] +=
+                (float)(height *
+                        exp(-pow(hypot((double)row - y, (double)column - x) / sigma, 2) / 2));
+}
+
+static void a_field_is_averaged_without_its_clumps_and_cut_beads(void **state)
+{
+    (void)state;
+    const double beads[][3] = {{20.5, 30.5, 5000}, {25.2, 80.7, 6000},  {70, 40.4, 5500},
+                               {120.6, 25, 4500},  {130.3, 90.5, 5000}, {80, 100, 30000},
+                               {82, 102, 30000},                    /* A clump. */
+                               {30, 130, 5000},    {30, 137, 5000}, /* Too close. */
+                               {100, 159, 50000}};                  /* Cut by the border. */
+    for (size_t i = 0; i < COUNT(beads); i++)
+        add_bead(beads[i][0], beads[i][1], beads[i][2]);
+    uint64_t seed = 3;
+    for (size_t i = 0; i < COUNT(field); i++)
+        field[i] = (float)random_poisson(&seed, 100 + field[i]);
+    field[140 * FIELD + 140] = 65535;
+    assert_gives_gaussian((hbip_psf_measurement){field, {{1, FIELD, FIELD}}, unknown}, unknown,
+                          sigma, "5 of 9 beads");
 }
 
 static void assert_refused(hbip_psf_measurement m, const char *cause)
@@ -151,6 +181,7 @@ int main(void)
         cmocka_unit_test(voxel_sizes_are_matched),
         cmocka_unit_test(computed_psf_is_kept_or_gives_its_focal_plane),
         cmocka_unit_test(empty_borders_are_trimmed),
+        cmocka_unit_test(a_field_is_averaged_without_its_clumps_and_cut_beads),
         cmocka_unit_test(unusable_measurements_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

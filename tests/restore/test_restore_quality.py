@@ -21,7 +21,7 @@ def test_deconvolution_beats_richardson_lucy_at_its_best(restore, case):
 def test_optics_do_as_well_as_the_true_psf(restore):
     data, psf, truth = microscope(*PLANE)
     result = restore("deconv", data, na=1.4, wavelength=520, pixel_size=0.08)
-    assert "assumed a widefield" in result.stderr
+    assert "widefield (assumed)" in result.stderr
     assert "immersion-index of 1.515" in result.stderr
     assert result.report["psf-source"] == "optics"
     assert gain_db(result.image, restore("deconv", data, psf=psf).image, truth) > -0.5

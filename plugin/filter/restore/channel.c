@@ -31,10 +31,18 @@ static hbip_monitor begin_stage(hbip_channel *c, const char *verb, size_t frame)
     return (hbip_monitor){report_progress, c};
 }
 
+static hbip_status observe(const hbip_channel *c, size_t frame, hbip_observation *observation,
+                           hbip_defect_count *count)
+{
+    const hbip_status status = hbip_observe(c->job->input, c->used.input.mask, frame, c->index,
+                                            observation, c->job->error);
+    return status == HBIP_OK ? hbip_defects_hide(&c->defects, observation, count, c->job->error)
+                             : status;
+}
+
 hbip_status hbip_channel_observe(const hbip_channel *c, size_t frame, hbip_observation *observation)
 {
-    return hbip_observe(c->job->input, c->used.input.mask, frame, c->index, observation,
-                        c->job->error);
+    return observe(c, frame, observation, &(hbip_defect_count){0});
 }
 
 /* Finds the time points to plan from, and counts what is missing. */
@@ -62,8 +70,51 @@ static hbip_status survey(hbip_channel *c)
     const hbip_geometry *g = &c->job->input->geometry;
     if (c->missing == hbip_pixel_count(g) / g->channels)
         return hbip_fail(c->job->error, HBIP_INVALID,
-                         "every pixel of channel %zu is NaN, infinite or masked", c->index + 1);
+                         "every pixel of channel %zu is NaN, infinite, masked or saturated",
+                         c->index + 1);
     return HBIP_OK;
+}
+
+/* The camera and the PSF. A constant channel has neither. */
+static hbip_status calibrate(hbip_channel *c, hbip_observation *brightest)
+{
+    const hbip_restore_job *job = c->job;
+    hbip_restore_settings *used = &c->used;
+    if (hbip_summarise(brightest->volume).deviation == 0)
+        return HBIP_OK;
+    hbip_observation dimmest = {.volume = brightest->volume};
+    hbip_status status =
+        c->dimmest == c->brightest ? HBIP_OK : hbip_channel_observe(c, c->dimmest, &dimmest);
+    if (status == HBIP_OK)
+        status = hbip_noise_resolve(&used->camera, brightest->volume, dimmest.volume, job->error);
+    free(dimmest.copy);
+    if (status != HBIP_OK || !job->blurred)
+        return status;
+    if (!used->blur.psf)
+        status = hbip_defects_hide_gross(&used->defects, &used->camera, brightest, job->error);
+    if (status == HBIP_OK)
+        status = hbip_blur_resolve(&used->blur, &job->output->geometry, brightest->volume, c->index,
+                                   &c->plan.psf, job->context, job->error);
+    if (status == HBIP_OK)
+        hbip_defects_expect(&c->defects, &used->defects, &used->camera, &c->plan.psf);
+    return status;
+}
+
+static hbip_status count_defects(hbip_channel *c)
+{
+    const hbip_geometry *g = &c->job->input->geometry;
+    hbip_defect_count count = {0};
+    hbip_status status = HBIP_OK;
+    for (size_t frame = 0; frame < g->frames && status == HBIP_OK; frame++) {
+        hbip_observation seen;
+        status = observe(c, frame, &seen, &count);
+        free(seen.copy);
+    }
+    c->missing += count.hot;
+    if (count.hot == 0)
+        c->defects.hot.spill = 0; /* Saves looking again. */
+    hbip_defects_report(&c->defects, count, c->index, g, c->job->context);
+    return status;
 }
 
 static hbip_prior_evidence evidence_of(const hbip_channel *c, hbip_volume volume)
@@ -87,18 +138,7 @@ static hbip_prior_evidence evidence_of(const hbip_channel *c, hbip_volume volume
 hbip_status hbip_channel_plan(hbip_channel *c, hbip_volume brightest, hbip_restoration *warm)
 {
     const hbip_restore_job *job = c->job;
-    hbip_observation dimmest = {.volume = brightest};
-    hbip_status status =
-        c->dimmest == c->brightest ? HBIP_OK : hbip_channel_observe(c, c->dimmest, &dimmest);
-    if (status == HBIP_OK)
-        status = hbip_noise_resolve(&c->used.camera, brightest, dimmest.volume, job->error);
-    free(dimmest.copy);
-    if (status == HBIP_OK && job->blurred)
-        status = hbip_blur_resolve(&c->used.blur, &job->output->geometry, brightest, c->index,
-                                   &c->plan.psf, job->context, job->error);
-    if (status != HBIP_OK)
-        return status;
-
+    hbip_status status = HBIP_OK;
     c->plan.data = hbip_noise_likelihood(&c->used.camera);
     const hbip_prior_evidence evidence = evidence_of(c, brightest);
     hbip_prior_resolve(&c->plan.prior, &evidence);
@@ -245,6 +285,7 @@ static void record(hbip_channel *c)
     c->used.input.pixel_size = g->pixel_width > 0 ? g->pixel_width : NAN;
     c->used.input.z_step = g->z_step > 0 ? g->z_step : NAN;
     hbip_record_settings(context, c->index, &c->used);
+    hbip_blur_record(&c->used.blur, c->index, context);
     const double *correlation = c->used.camera.correlation;
     hbip_record_number(context, c->index, "noise-correlation",
                        fmax(correlation[HBIP_Z], fmax(correlation[HBIP_Y], correlation[HBIP_X])));
@@ -254,11 +295,21 @@ static void record(hbip_channel *c)
 hbip_status hbip_channel_open(hbip_channel *c, const hbip_restore_job *job, size_t index)
 {
     *c = (hbip_channel){.job = job, .index = index, .used = *job->settings};
-    const hbip_status status = hbip_method_resolve(&c->used.solver, &c->used.prior, job->error);
+    hbip_status status = hbip_method_resolve(&c->used.solver, &c->used.prior, job->error);
     c->plan.prior = c->used.prior;
     if (c->plan.prior.groups == HBIP_GROUP_CHANNELS)
         c->plan.prior.groups = HBIP_GROUP_SITES;
-    return status == HBIP_OK ? survey(c) : status;
+    if (job->blurred)
+        c->defects = hbip_defects_find_level(&c->used.defects, job->input, index);
+    hbip_observation brightest = {0};
+    if (status == HBIP_OK)
+        status = survey(c);
+    if (status == HBIP_OK)
+        status = hbip_channel_observe(c, c->brightest, &brightest);
+    if (status == HBIP_OK)
+        status = calibrate(c, &brightest);
+    free(brightest.copy);
+    return status == HBIP_OK && job->blurred ? count_defects(c) : status;
 }
 
 void hbip_channel_close(hbip_channel *c, hbip_status status)

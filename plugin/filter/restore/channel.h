@@ -3,6 +3,7 @@
 #define HBIP_CHANNEL_H
 
 #include "blur.h"
+#include "defects.h"
 #include "method.h"
 #include "noise.h"
 #include "observation.h"
@@ -14,6 +15,7 @@ void hbip_record_outcome(hbip_context *context, size_t index, size_t frame,
 
 typedef struct {
     hbip_blur_settings blur;
+    hbip_defect_settings defects;
     hbip_input_settings input;
     hbip_camera camera;
     hbip_prior_settings prior;
@@ -23,7 +25,7 @@ typedef struct {
 
 typedef struct {
     const hbip_restore_settings *settings;
-    bool blurred; /* Otherwise settings->blur is not read. */
+    bool blurred; /* Otherwise blur and defects are not read. */
     const hbip_image *input;
     hbip_image *output;
     hbip_context *context;
@@ -40,11 +42,13 @@ typedef struct {
     size_t index;
     hbip_restore_settings used;
     hbip_plan plan; /* For L-BFGS. The final solve takes its eta from `used`. */
+    hbip_defects defects;
     size_t brightest, dimmest, missing;
     char stage[96];
 } hbip_channel;
 
-/* On failure too, close it. Closing with HBIP_OK reports the values used. */
+/* Finds the camera, the PSF and the bad pixels. On failure too, close it. Closing with HBIP_OK
+ * reports the values used. */
 hbip_status hbip_channel_open(hbip_channel *c, const hbip_restore_job *job, size_t index);
 void hbip_channel_close(hbip_channel *c, hbip_status status);
 

@@ -7,14 +7,20 @@
         heading, rows, offsetof(hbip_restore_settings, field) \
     }
 
-static const hbip_section sections[] = {SECTION("Blur", hbip_blur_parameters, blur),
-                                        SECTION("Input", hbip_input_parameters, input),
-                                        SECTION("Camera", hbip_camera_parameters, camera),
-                                        SECTION("Prior", hbip_prior_parameters, prior),
-                                        SECTION("Solver", hbip_method_parameters, solver),
-                                        SECTION("Solver", hbip_solver_parameters + 1, solver),
-                                        SECTION("Further output", hbip_theta_parameters, theta),
-                                        {0}};
+static const hbip_section sections[] = {
+    SECTION("Blur", hbip_blur_parameters, blur),
+    SECTION("Optics", hbip_microscope_parameters, blur.microscope),
+    SECTION("Bad pixels", hbip_defect_parameters, defects),
+    SECTION("Input", hbip_input_parameters, input),
+    SECTION("Camera", hbip_camera_parameters, camera),
+    SECTION("Prior", hbip_prior_parameters, prior),
+    SECTION("Solver", hbip_method_parameters, solver),
+    SECTION("Solver", hbip_solver_parameters + 1, solver),
+    SECTION("Further output", hbip_theta_parameters, theta),
+    {0}};
+
+/* The first sections are for deconvolution alone. */
+enum { BLUR_SECTIONS = 3 };
 
 /* Iterations without transforms are cheap, and more of them are needed. */
 static const hbip_override unblurred_defaults[] = {
@@ -58,7 +64,9 @@ static hbip_status restore(const hbip_restore_job *job)
 static hbip_status deconvolve(const void *settings, const hbip_image *input, hbip_image *output,
                               hbip_context *context, hbip_error *error)
 {
-    return restore(&(hbip_restore_job){settings, true, input, output, context, error});
+    const hbip_restore_job job = {settings, true, input, output, context, error};
+    const hbip_status status = hbip_blur_begin(&job.settings->blur, &output->geometry, error);
+    return status == HBIP_OK ? restore(&job) : status;
 }
 
 static hbip_status denoise(const void *settings, const hbip_image *input, hbip_image *output,
@@ -86,7 +94,7 @@ const hbip_kind hbip_deconv_kind = {.name = "deconv",
 
 const hbip_kind hbip_denoise_kind = {.name = "denoise",
                                      .summary = "Remove the noise, and leave the blur.",
-                                     .sections = sections + 1,
+                                     .sections = sections + BLUR_SECTIONS,
                                      .overrides = unblurred_defaults,
                                      .settings_size = sizeof(hbip_restore_settings),
                                      .output_geometry = sharp_geometry,
@@ -94,7 +102,7 @@ const hbip_kind hbip_denoise_kind = {.name = "denoise",
 
 const hbip_kind hbip_inpaint_kind = {.name = "inpaint",
                                      .summary = "Fill in missing pixels, and denoise the others.",
-                                     .sections = sections + 1,
+                                     .sections = sections + BLUR_SECTIONS,
                                      .overrides = unblurred_defaults,
                                      .settings_size = sizeof(hbip_restore_settings),
                                      .output_geometry = sharp_geometry,
