@@ -128,7 +128,10 @@ hbip_status hbip_invert(const hbip_scan_plan *plan, hbip_sinogram rays, size_t p
     hbip_status status =
         hbip_filtered_back_projection(&plan->scan, rays.values, start_blur, grid, u, error);
     if (status == HBIP_OK) {
-        hbip_problem problem = {.data = {HBIP_GAUSSIAN, rays.values, 0, unit, weights}};
+        hbip_problem problem = {.data = {.likelihood = HBIP_GAUSSIAN,
+                                         .values = rays.values,
+                                         .unit = unit,
+                                         .weights = weights}};
         lift_start(plan, hbip_voxels(grid), u);
         status = solve(plan, &problem, grid, control, u, outcome, error);
         for (size_t i = 0; i < hbip_voxels(grid); i++)
