@@ -11,9 +11,11 @@ static void take_column(hbip_column column, size_t index, hbip_rows *rows)
     for (size_t k = 0; k < column.count; k++) {
         const double value = column.values[k * column.stride];
         const size_t row = hbip_column_row(column, k);
-        if (value != 0 && !rows->values) {
+        if (value == 0)
+            continue;
+        if (!rows->values) {
             rows->starts[row + 2]++;
-        } else if (value != 0) {
+        } else {
             rows->indices[rows->starts[row + 1]] = (int32_t)index;
             rows->values[rows->starts[row + 1]++] = value;
         }
