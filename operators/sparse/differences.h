@@ -10,7 +10,7 @@ typedef struct {
     size_t rows, columns;
 } hbip_differences;
 
-/* Every difference of order 1 or 2 that fits along one axis of a grid in C order. `stride` is the
+/* Every difference of that order that fits along one axis of a grid in C order. `stride` is the
    product of the later axes' lengths. Unless `sites` is NULL, sites[row] gets the first unknown
    that each new row reads. */
 void hbip_differences_along(hbip_differences *self, int order, size_t length, size_t stride,
