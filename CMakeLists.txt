@@ -4,6 +4,7 @@ project(hbip VERSION 0.1.0 LANGUAGES C
 
 option(HBIP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(HBIP_WERROR "Treat compiler warnings as errors" OFF)
+option(HBIP_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
