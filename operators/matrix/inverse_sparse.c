@@ -6,6 +6,7 @@
 
 #include <cblas.h>
 #include <lapacke.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <suitesparse/cholmod.h>
 
@@ -86,6 +87,20 @@ static hbip_status factor_capacitance(sparse_inverse *self)
                : HBIP_NUMERICAL;
 }
 
+/* CHOLMOD starts four threads for its smallest loops, which can triple its time. These two
+   settings, which belong to the calling thread, cap that at one. */
+static bool factorise_alone(sparse_inverse *self)
+{
+    const int dynamic = omp_get_dynamic();
+    const int threads = omp_get_max_threads();
+    omp_set_dynamic(true);
+    omp_set_num_threads(1);
+    const bool done = cholmod_factorize(self->root, self->factor, &self->cholmod);
+    omp_set_num_threads(threads);
+    omp_set_dynamic(dynamic);
+    return done;
+}
+
 static hbip_status factor(hbip_matrix_inverse *common, const double *barrier, double ridge)
 {
     sparse_inverse *self = (sparse_inverse *)common;
@@ -97,7 +112,7 @@ static hbip_status factor(hbip_matrix_inverse *common, const double *barrier, do
     for (size_t i = 0; i < common->matrix->columns; i++)
         values[entries + i] = sqrt((barrier ? barrier[i] : 0) + ridge * common->diagonal[i] +
                                    data_share * common->data_diagonal[i]);
-    if (!cholmod_factorize(self->root, self->factor, &self->cholmod))
+    if (!factorise_alone(self))
         return HBIP_NO_MEMORY;
     if (self->cholmod.status == CHOLMOD_NOT_POSDEF)
         return HBIP_NUMERICAL;
