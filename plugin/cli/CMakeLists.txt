@@ -7,7 +7,7 @@ target_link_libraries(hbip-filter PRIVATE hbip_cli)
 install(TARGETS hbip-filter)
 
 add_executable(hbip-solve solve/inputs.c solve/main.c solve/outputs.c solve/solve_program.c)
-target_link_libraries(hbip-solve PRIVATE hbip_cli hbip_fit)
+target_link_libraries(hbip-solve PRIVATE hbip_cli hbip_fit PkgConfig::LAPACK)
 install(TARGETS hbip-solve)
 
 add_executable(hbip-reference reference.c solve/solve_program.c)

@@ -179,3 +179,13 @@ def test_an_unfinished_solve_says_so(tmp_path):
     fit = solve(tmp_path, y, matrix=A, lam=0.1, eta=1e-3, solver="ias", iterations=2)
     assert fit.report["solves"][0]["stop"] == "iteration limit"
     assert "has not converged" in fit.stderr
+
+
+def test_the_threads_do_not_change_the_result(tmp_path, monkeypatch):
+    A, y, _ = sparse_problem(n=200, d=400)
+
+    def on(threads):
+        monkeypatch.setenv("OPENBLAS_NUM_THREADS", str(threads))
+        return solve(tmp_path, y, matrix=A, lam=0.2, eta=0.01, threads=threads).u
+
+    np.testing.assert_array_equal(on(1), on(2))

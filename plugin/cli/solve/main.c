@@ -6,6 +6,7 @@
 #include "outputs.h"
 #include "solve_program.h"
 
+#include <cblas.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -90,6 +91,8 @@ static int dispatch(job *work, int argc, char **argv, hbip_error *error)
 
 int main(int argc, char **argv)
 {
+    /* Its own threads would ignore --threads, and change the last digits with their number. */
+    openblas_set_num_threads(1);
     job work = {0};
     hbip_error error = {""};
     const int exit_status =
