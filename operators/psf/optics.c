@@ -9,6 +9,8 @@
 #include <string.h>
 
 enum { RADII_PER_UNIT = 32, SAMPLES_PER_UNIT = 12, FEWEST_SAMPLES = 4 };
+/* Far from the axis there is only faint haze, for which fewer samples do. */
+enum { FAR_RADIUS = 8, FAR_SAMPLES_PER_UNIT = 4 };
 
 static const double airy_radius = 0.61;
 /* The outer share of each reach over which the PSF fades out. */
@@ -46,7 +48,7 @@ static double cone_slope(double aperture, double share)
    bounded radius holds most of a plane's light. */
 static void bound_haze(geometry *g, double haze, double stretch, size_t planes)
 {
-    double budget = fmin(fmax(48 * g->step[HBIP_X], 10), 24);
+    double budget = fmin(fmax(48 * g->step[HBIP_X], 10), 64);
     double depth =
         haze * fmin(budget / cone_slope(g->aperture, 0.6), fmax(32 * g->step[HBIP_Z], 6));
     if (stretch > 1)
@@ -135,8 +137,10 @@ static double taper(double way)
 static double integrate_pixel(const geometry *g, const profile *p, size_t y, size_t x)
 {
     double height = g->step[HBIP_Y], width = g->step[HBIP_X], sum = 0;
-    int rows = (int)fmax(FEWEST_SAMPLES, ceil(height * SAMPLES_PER_UNIT));
-    int columns = (int)fmax(FEWEST_SAMPLES, ceil(width * SAMPLES_PER_UNIT));
+    const bool far = fmax(((double)y - 0.5) * height, ((double)x - 0.5) * width) > FAR_RADIUS;
+    const double density = far ? FAR_SAMPLES_PER_UNIT : SAMPLES_PER_UNIT;
+    int rows = (int)fmax(FEWEST_SAMPLES, ceil(height * density));
+    int columns = (int)fmax(FEWEST_SAMPLES, ceil(width * density));
     for (int row = 0; row < rows; row++)
         for (int column = 0; column < columns; column++)
             sum += intensity_at(p, ((double)x - 0.5 + (column + 0.5) / columns) * width,
