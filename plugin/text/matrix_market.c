@@ -171,6 +171,17 @@ static hbip_status read_entry(reader *r, int *side, hbip_triplets *triplets)
     return HBIP_OK;
 }
 
+/* Repeated entries are added up, which may overflow. */
+static hbip_status check_sums(const reader *r, const hbip_matrix *matrix)
+{
+    for (int64_t k = 0; k < matrix->starts[matrix->columns]; k++)
+        if (!isfinite(matrix->values[k]))
+            return hbip_fail(r->error, HBIP_INVALID,
+                             "%s repeats an entry of row %d, and the sum is infinite", r->path,
+                             matrix->indices[k] + 1);
+    return HBIP_OK;
+}
+
 static hbip_status read_coordinates(reader *r, hbip_matrix *matrix)
 {
     hbip_triplets triplets = {0};
@@ -181,7 +192,7 @@ static hbip_status read_coordinates(reader *r, hbip_matrix *matrix)
     if (!status)
         status = hbip_triplets_finish(&triplets, r->rows, r->columns, matrix, r->error);
     hbip_triplets_release(&triplets);
-    return status;
+    return status ? status : check_sums(r, matrix);
 }
 
 hbip_status hbip_market_parse(FILE *file, const char *path, const char *banner, hbip_matrix *matrix,

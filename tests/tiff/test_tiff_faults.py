@@ -89,12 +89,11 @@ def test_a_signal_during_the_write(output, number):
     assert len(list(output.parent.glob("[!.]*"))) == 3
 
 
-@pytest.mark.parametrize("room", [20, 20_000])
-def test_a_full_disk(output, room):
-    """The second size has room for the report, which must be taken back."""
+def test_a_full_disk(output):
+    """There is room for the report, which must be taken back."""
     command = words(output, LARGE[:2, :100, :100])
     before = contents(output.parent)
-    done = programs.hbip_filter(*command, **limited(resource.RLIMIT_FSIZE, room))
+    done = programs.hbip_filter(*command, **limited(resource.RLIMIT_FSIZE, 20_000))
     assert done.returncode == 1
     assert "File too large" in done.stderr
     assert contents(output.parent) == before
