@@ -83,6 +83,43 @@ float hbip_saturation_level(hbip_value_runs image)
     return piled && is_cut_off(image, &top) ? top.level[0] : NAN;
 }
 
+/* Turns every spot pixel that is connected to the first `waiting` of `stack` into area. */
+static void flood(unsigned char *marks, hbip_shape shape, size_t *stack, size_t waiting)
+{
+    while (waiting > 0) {
+        const size_t i = stack[--waiting], x = i % shape.x, y = i / shape.x;
+        const size_t around[] = {x > 0 ? i - 1 : i, x + 1 < shape.x ? i + 1 : i,
+                                 y > 0 ? i - shape.x : i, y + 1 < shape.y ? i + shape.x : i};
+        for (int side = 0; side < 4; side++)
+            if (marks[around[side]] == HBIP_SATURATED_SPOT) {
+                marks[around[side]] = HBIP_SATURATED_AREA;
+                stack[waiting++] = around[side];
+            }
+    }
+}
+
+void hbip_mark_saturation(const float *plane, hbip_shape shape, float level, unsigned char side,
+                          unsigned char *marks, size_t *scratch)
+{
+    /* First the marks count the rows, up to this one, in which a long enough run ends here. */
+    for (size_t y = 0, i = 0; y < shape.y; y++)
+        for (size_t x = 0, run = 0; x < shape.x; x++, i++) {
+            run = plane[i] >= level && isfinite(plane[i]) ? run + 1 : 0;
+            const size_t above = y > 0 ? marks[i - shape.x] : 0;
+            marks[i] = run >= side ? (unsigned char)hbip_smaller(above + 1, side) : 0;
+        }
+    size_t waiting = 0;
+    for (size_t i = 0; i < shape.y * shape.x; i++)
+        if (side > 0 && marks[i] == side) {
+            marks[i] = HBIP_SATURATED_AREA;
+            scratch[waiting++] = i;
+        } else {
+            marks[i] =
+                plane[i] >= level && isfinite(plane[i]) ? HBIP_SATURATED_SPOT : HBIP_UNSATURATED;
+        }
+    flood(marks, shape, scratch, waiting);
+}
+
 hbip_hot_test hbip_hot_test_for(const hbip_camera *camera, double spill)
 {
     const double sure = pow(spill, spill_caution);

@@ -16,6 +16,14 @@ typedef struct {
 /* The highest value if pixels pile up there, as they do at a detector's limit. Otherwise NaN. */
 float hbip_saturation_level(hbip_value_runs image);
 
+enum { HBIP_UNSATURATED, HBIP_SATURATED_SPOT, HBIP_SATURATED_AREA };
+
+/* Marks each pixel of a plane as one of those. An area is a connected region at or above `level`
+   that holds a square of this `side`; with a side of 0 there is none. `scratch` has an element for
+   each pixel. */
+void hbip_mark_saturation(const float *plane, hbip_shape shape, float level, unsigned char side,
+                          unsigned char *marks, size_t *scratch);
+
 typedef struct {
     hbip_camera camera;
     /* The least share of a pixel's light that its neighbours get too. At 0 no pixel is hot. */

@@ -36,6 +36,22 @@ def test_saturated_peaks_are_rebuilt(deconvolve):
     assert gain_db(result.image, kept.image, TRUTH) > 2
 
 
+@pytest.mark.parametrize(
+    ("sigma", "radius", "filled"),
+    [(0.5, 3, False), (0.9, 3.5, True), (0.9, 6, False), (1.6, 7, True), (1.6, 25, False)],
+)
+def test_no_saturated_region_comes_out_dark(restore, sigma, radius, filled):
+    psf, inside = (
+        gaussian((15, 15), (7, 7), sigma),
+        np.hypot(*(np.indices(TRUTH.shape) - 48)) < radius,
+    )
+    image = counts(ndimage.convolve(TRUTH + 3000 * inside, psf)).clip(0, 1500)
+    result = restore("deconv", image, psf=psf)
+    assert ("too wide" not in result.stderr) == filled
+    assert result.report["missing-pixels"] == result.report["saturated-pixels"]
+    assert result.image[47:50, 47:50].min() > 1300
+
+
 def test_a_given_saturation_level(deconvolve):
     assert found(deconvolve(IMAGE, saturation=LEVEL, **QUICK)) == (np.sum(IMAGE >= LEVEL), 0)
 

@@ -4,9 +4,10 @@ import functools
 
 import numpy as np
 import pytest
+import tifffile
 from programs import run, save
 from scenes import blobs, counts, distance, gaussian
-from scipy import ndimage
+from scipy import ndimage, signal
 
 PSF = gaussian((15, 15), (7, 7), 1.6)
 IMAGE = counts(4 * ndimage.convolve(blobs(), PSF))
@@ -113,6 +114,36 @@ def test_a_psf_with_its_peak_in_the_corner(deconvolve, clean):
 def test_a_raw_bead_as_psf(deconvolve, clean):
     bead = counts(100 + 30000 * gaussian((41, 41), (23, 17), 1.6))
     assert distance(deconvolve(IMAGE, psf=bead).image, clean) < 0.05
+
+
+@pytest.mark.parametrize("fineness", [0.8, 2])
+def test_a_psf_with_another_pixel_size(deconvolve, clean, tmp_path, fineness):
+    psf = gaussian((33, 33), (16, 16), 1.6 * fineness)
+    path = save(tmp_path / "other.tif", psf, pixel_size=0.1 / fineness)
+    result = deconvolve(IMAGE, psf=path, pixel_size=0.1)
+    assert "resampled" in result.stderr
+    assert distance(result.image, clean) < 0.03
+
+
+def test_a_psf_as_large_as_the_image_leaves_no_holes_at_a_bright_edge(deconvolve):
+    psf = gaussian((65, 65), (32, 32), 1.6) + gaussian((65, 65), (32, 32), 10)
+    truth = np.tile(np.where(np.arange(128) < 48, 2000.0, 400.0), (128, 1))
+    result = deconvolve(counts(signal.fftconvolve(truth, psf / 2, "valid")), psf=psf).image
+    away_from_the_step = np.r_[0:10, 22:64]
+    np.testing.assert_allclose(
+        result.mean(0)[away_from_the_step], truth[0, 32 + away_from_the_step], rtol=0.15
+    )
+
+
+def test_doubling_the_input_doubles_the_output(deconvolve, clean):
+    assert clean.shape == IMAGE.shape
+    assert distance(deconvolve(2 * IMAGE).image, 2 * clean) < 1e-3
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.int32, np.uint16])
+def test_compression_does_not_matter(deconvolve, clean, tmp_path, dtype):
+    tifffile.imwrite(tmp_path / "packed.tif", IMAGE.astype(dtype), compression="zlib")
+    assert np.array_equal(deconvolve(tmp_path / "packed.tif").image, clean)
 
 
 def test_channels_stay_apart(deconvolve, clean, tmp_path):

@@ -110,7 +110,7 @@ static hbip_status count_defects(hbip_channel *c)
         status = observe(c, frame, &seen, &count);
         free(seen.copy);
     }
-    c->missing += count.hot;
+    c->missing = c->missing + count.hot - count.kept;
     if (count.hot == 0)
         c->defects.hot.spill = 0; /* Saves looking again. */
     hbip_defects_report(&c->defects, count, c->index, g, c->job->context);

@@ -2,11 +2,15 @@
 
 #include "memory.h"
 
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* More hot pixels than this share mean that the camera or the PSF is not as assumed. */
 static const double most_hot = 0.01;
+/* In widths of the PSF. Its rim says nothing about the middle of a wider saturated region. */
+static const double widest_spot = 2.7;
 
 static const char *const answers[] = {"no", "yes", NULL};
 
@@ -16,10 +20,9 @@ const hbip_parameter hbip_defect_parameters[] = {
      .help = "Pixels at or above this level count as missing. Auto takes a channel's highest value "
              "if pixels pile up there."},
     {"keep-saturated", HBIP_CHOICE, offsetof(hbip_defect_settings, keep_saturated),
-     .default_text = "no", .choices = answers, .is_flag = true,
-     .help = "Take saturated pixels as data."},
+     .default_text = "no", .choices = answers, .help = "Take saturated pixels as data."},
     {"keep-hot-pixels", HBIP_CHOICE, offsetof(hbip_defect_settings, keep_hot), .default_text = "no",
-     .choices = answers, .is_flag = true,
+     .choices = answers,
      .help = "Take pixels as data even if they are too sharp for the PSF and the noise."},
     {0}};
 
@@ -48,6 +51,8 @@ static double spill_along(const hbip_psf *psf, int axis)
 void hbip_defects_expect(hbip_defects *defects, const hbip_defect_settings *settings,
                          const hbip_camera *camera, const hbip_psf *psf)
 {
+    const double width = fmin(hbip_psf_width(psf, HBIP_Y), hbip_psf_width(psf, HBIP_X));
+    defects->area_side = (unsigned char)fmin(ceil(widest_spot * width), UCHAR_MAX);
     if (!settings->keep_hot)
         defects->hot =
             hbip_hot_test_for(camera, fmin(spill_along(psf, HBIP_Y), spill_along(psf, HBIP_X)));
@@ -65,6 +70,29 @@ static bool hide(hbip_observation *seen, size_t index)
     }
     seen->copy[index] = NAN;
     return true;
+}
+
+/* False if memory ran out. */
+static bool hide_saturated(const hbip_defects *defects, hbip_observation *seen,
+                           hbip_defect_count *count)
+{
+    const hbip_shape shape = seen->volume.shape;
+    const size_t area = shape.y * shape.x;
+    unsigned char *marks = hbip_allocate(area, sizeof *marks);
+    size_t *scratch = hbip_allocate(area, sizeof *scratch);
+    bool done = marks && scratch;
+    for (size_t z = 0; done && z < shape.z; z++) {
+        hbip_mark_saturation(seen->volume.values + z * area, shape, defects->level,
+                             defects->area_side, marks, scratch);
+        for (size_t i = 0; done && i < area; i++) {
+            count->kept += marks[i] == HBIP_SATURATED_AREA;
+            count->saturated += marks[i] == HBIP_SATURATED_SPOT;
+            done = marks[i] != HBIP_SATURATED_SPOT || hide(seen, z * area + i);
+        }
+    }
+    free(marks);
+    free(scratch);
+    return done;
 }
 
 /* 0 if there are too many to believe, or if they are all that the image shows. */
@@ -87,23 +115,26 @@ static size_t count_hot(const hbip_hot_test *test, hbip_volume volume)
     return varied && (double)count <= most_hot * (double)voxels ? count : 0;
 }
 
+static hbip_status give_up(hbip_observation *observation, hbip_error *error)
+{
+    free(observation->copy);
+    observation->copy = NULL;
+    return hbip_out_of_memory(error);
+}
+
 hbip_status hbip_defects_hide(const hbip_defects *defects, hbip_observation *observation,
                               hbip_defect_count *count, hbip_error *error)
 {
     const hbip_volume *seen = &observation->volume;
     const size_t voxels = hbip_voxels(seen->shape);
-    for (size_t i = 0; defects->saturates && i < voxels; i++)
-        if (seen->values[i] >= defects->level && isfinite(seen->values[i])) {
-            if (!hide(observation, i))
-                return hbip_out_of_memory(error);
-            count->saturated++;
-        }
+    if (defects->saturates && !hide_saturated(defects, observation, count))
+        return give_up(observation, error);
     if (defects->hot.spill == 0 || count_hot(&defects->hot, *seen) == 0)
         return HBIP_OK;
     for (size_t i = 0;
          (i = hbip_next_hot_pixel(&defects->hot, seen->values, seen->shape, i)) < voxels; i++) {
         if (!hide(observation, i))
-            return hbip_out_of_memory(error);
+            return give_up(observation, error);
         count->hot++;
     }
     return HBIP_OK;
@@ -121,6 +152,10 @@ hbip_status hbip_defects_hide_gross(const hbip_defect_settings *settings, const 
 void hbip_defects_report(const hbip_defects *defects, hbip_defect_count count, size_t channel,
                          const hbip_geometry *geometry, hbip_context *context)
 {
+    if (count.kept)
+        hbip_notice(context,
+                    "areas that are saturated at %g are too wide to fill in, and stay too dark",
+                    defects->level);
     char where[48] = "";
     if (geometry->channels > 1)
         (void)snprintf(where, sizeof where, "channel %zu: ", channel + 1);

@@ -17,11 +17,13 @@ extern const hbip_parameter hbip_defect_parameters[];
 typedef struct {
     bool saturates;
     float level;
+    unsigned char area_side; /* As hbip_mark_saturation takes it; 0 until the PSF is known. */
     hbip_hot_test hot;
 } hbip_defects;
 
 typedef struct {
     size_t saturated, hot;
+    size_t kept; /* Saturated, in areas so wide that they would be filled with darkness. */
 } hbip_defect_count;
 
 /* The first step: settles the saturation level, in `settings` too. */
@@ -37,7 +39,7 @@ hbip_status hbip_defects_hide_gross(const hbip_defect_settings *settings, const 
 void hbip_defects_expect(hbip_defects *defects, const hbip_defect_settings *settings,
                          const hbip_camera *camera, const hbip_psf *psf);
 
-/* Makes them NaN in the observation's own copy, and adds to `count`. A failure leaves no copy. */
+/* Makes them NaN in the observation's own copy, and adds to `count`. A failure frees that copy. */
 hbip_status hbip_defects_hide(const hbip_defects *defects, hbip_observation *observation,
                               hbip_defect_count *count, hbip_error *error);
 
