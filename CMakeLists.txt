@@ -26,6 +26,7 @@ add_subdirectory(plugin/fit)
 add_subdirectory(plugin/text)
 add_subdirectory(plugin/tiff)
 add_subdirectory(plugin/cli)
+add_subdirectory(plugin/python)
 add_subdirectory(bench)
 
 if(BUILD_TESTING)
