@@ -287,3 +287,12 @@ hbip_status hbip_cyclic_convolution_create(hbip_shape grid, const float *psf, hb
     const hbip_shape period = transform_shape(&window, (hbip_shape){{1, 1, 1}});
     return create(window, period, psf, psf_shape, result, error);
 }
+
+double hbip_convolution_bytes(hbip_window window, hbip_shape psf_shape)
+{
+    const bool flat = window.outer.z == 1 && psf_shape.z == 1;
+    const hbip_spectrum spectrum =
+        hbip_spectrum_layout(stand_up(transform_shape(&window, psf_shape), flat));
+    const size_t transfer = 2 * sizeof(float) + sizeof(hbip_brief);
+    return (double)hbip_spectrum_size(&spectrum) * (double)(sizeof *spectrum.values + transfer);
+}

@@ -24,10 +24,9 @@ static bool make_plans(hbip_spectrum *s)
     return planned;
 }
 
-hbip_status hbip_spectrum_create(hbip_spectrum *spectrum, hbip_shape shape, hbip_error *error)
+hbip_spectrum hbip_spectrum_layout(hbip_shape shape)
 {
-    hbip_spectrum *s = spectrum;
-    *s = (hbip_spectrum){.shape = shape, .threads = hbip_threads()};
+    hbip_spectrum layout = {.shape = shape}, *s = &layout;
     /* An odd number of cache lines keeps the rows of a strip out of each other's cache sets. */
     s->pitch = (hbip_round_up(shape.x / 2 + 1, STRIP) / STRIP | 1) * STRIP;
     s->width = hbip_smaller(hbip_round_up(COLUMN_VALUES / shape.z + 1, STRIP), WIDEST_COLUMN);
@@ -35,7 +34,14 @@ hbip_status hbip_spectrum_create(hbip_spectrum *spectrum, hbip_shape shape, hbip
     s->plane_size = s->columns * s->width;
     s->row_size = hbip_scratch_stride(shape.x, sizeof(float));
     s->column_size = hbip_scratch_stride(shape.z * s->width, sizeof(fftwf_complex));
+    return layout;
+}
 
+hbip_status hbip_spectrum_create(hbip_spectrum *spectrum, hbip_shape shape, hbip_error *error)
+{
+    hbip_spectrum *s = spectrum;
+    *s = hbip_spectrum_layout(shape);
+    s->threads = hbip_threads();
     const size_t threads = (size_t)s->threads;
     s->values = hbip_allocate(hbip_spectrum_size(s), sizeof *s->values);
     s->column_scratch = hbip_allocate(threads * s->column_size, sizeof *s->column_scratch);

@@ -26,6 +26,9 @@ typedef struct {
     size_t first, count;
 } hbip_range;
 
+/* The sizes alone. */
+hbip_spectrum hbip_spectrum_layout(hbip_shape shape);
+
 /* On failure, as on success, the spectrum must be destroyed. */
 hbip_status hbip_spectrum_create(hbip_spectrum *spectrum, hbip_shape shape, hbip_error *error);
 void hbip_spectrum_destroy(hbip_spectrum *spectrum);

@@ -99,16 +99,12 @@ static hbip_modality find_modality(const evidence *e)
 }
 
 /* Only the ratios matter, so the wavelength is 1 micrometre and the index 1. */
-static hbip_optics equivalent_optics(hbip_blur blur, double tallness)
+static hbip_psf_fit equivalent_optics(hbip_blur blur, double tallness)
 {
     double na = sin(blur.aperture);
     double pixel = margin * blur.lateral / (2 * na);
     double z_step = margin * blur.axial / (1 - cos(blur.aperture));
-    return (hbip_optics){.modality = blur.modality,
-                         .na = na,
-                         .wavelength = 1000,
-                         .immersion_index = 1,
-                         .voxel = {{z_step, pixel * tallness, pixel}}};
+    return (hbip_psf_fit){(int)blur.modality, na, {{z_step, pixel * tallness, pixel}}};
 }
 
 /* A size in pixel widths, or NaN if it is unknown or beyond belief. */
@@ -137,13 +133,12 @@ static void describe(const hbip_psf *psf, hbip_modality modality, hbip_psf_note 
         hbip_psf_remark(note, "%.1f planes along z", hbip_psf_width(psf, HBIP_Z));
 }
 
-hbip_status hbip_psf_estimate(const float *values, hbip_shape image, hbip_voxel_size voxel,
-                              hbip_psf *psf, hbip_psf_note *note, hbip_error *error)
+hbip_status hbip_psf_find_fit(const float *values, hbip_shape image, hbip_voxel_size voxel,
+                              hbip_psf_fit *fit, hbip_error *error)
 {
-    *psf = (hbip_psf){0};
-    *note = (hbip_psf_note){0};
+    *fit = (hbip_psf_fit){.voxel = {{0, 1, 1}}};
     if (image.z == 0 || image.y < SMALLEST_SIDE || image.x < SMALLEST_SIDE)
-        return no_blur(psf, note, error);
+        return HBIP_OK;
 
     double tallness = relative_size(voxel, HBIP_Y, 0.25, 4), pixel = voxel.along[HBIP_X];
     tallness = isnan(tallness) ? 1 : tallness;
@@ -151,18 +146,41 @@ hbip_status hbip_psf_estimate(const float *values, hbip_shape image, hbip_voxel_
     evidence e = {.pixel = pixel >= 0.01 ? pixel : NAN,
                   .aspect = relative_size(voxel, HBIP_Z, 0.25, 50)};
     hbip_status status = hbip_spectrum_measure(values, image, tallness, &e.spectrum, error);
-    if (status != HBIP_OK)
+    if (status != HBIP_OK || !measure_noise(&e))
         return status;
-    if (!measure_noise(&e))
-        return no_blur(psf, note, error);
-
-    hbip_optics optics = equivalent_optics(search(&e, find_modality(&e)).blur, tallness);
+    *fit = equivalent_optics(search(&e, find_modality(&e)).blur, tallness);
     if (e.spectrum.planes == 1)
+        fit->voxel.along[HBIP_Z] = 0;
+    return HBIP_OK;
+}
+
+hbip_status hbip_psf_from_fit(const hbip_psf_fit *fit, hbip_shape image, hbip_psf *psf,
+                              hbip_psf_note *note, hbip_error *error)
+{
+    *psf = (hbip_psf){0};
+    *note = (hbip_psf_note){0};
+    if (fit->na == 0)
+        return no_blur(psf, note, error);
+    const hbip_optics optics = {.modality = (hbip_modality)fit->modality,
+                                .na = fit->na,
+                                .wavelength = 1000,
+                                .immersion_index = 1,
+                                .voxel = fit->voxel};
+    if (fit->voxel.along[HBIP_Z] == 0)
         image.z = 1;
-    status = hbip_psf_render(&optics, haze, image, psf, error);
+    const hbip_status status = hbip_psf_render(&optics, haze, image, psf, error);
     if (status == HBIP_OK)
         describe(psf, optics.modality, note);
     return status;
+}
+
+hbip_status hbip_psf_estimate(const float *values, hbip_shape image, hbip_voxel_size voxel,
+                              hbip_psf *psf, hbip_psf_note *note, hbip_error *error)
+{
+    *psf = (hbip_psf){0};
+    hbip_psf_fit fit;
+    const hbip_status status = hbip_psf_find_fit(values, image, voxel, &fit, error);
+    return status == HBIP_OK ? hbip_psf_from_fit(&fit, image, psf, note, error) : status;
 }
 
 hbip_status hbip_psf_guess_modality(const float *values, hbip_shape image, hbip_modality *modality,

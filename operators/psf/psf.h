@@ -71,6 +71,19 @@ hbip_status hbip_psf_from_measurement(const hbip_psf_measurement *measurement, h
 hbip_status hbip_psf_estimate(const float *values, hbip_shape image, hbip_voxel_size voxel,
                               hbip_psf *psf, hbip_psf_note *note, hbip_error *error);
 
+/* What an estimate rests on: an objective for a wavelength of 1 and an index of 1. */
+typedef struct {
+    int modality;
+    double na;             /* 0 if the image shows no blur. */
+    hbip_voxel_size voxel; /* In wavelengths. The z step is 0 if the blur stays in its plane. */
+} hbip_psf_fit;
+
+/* The two halves of hbip_psf_estimate. A fit can be kept, and applied to other images. */
+hbip_status hbip_psf_find_fit(const float *values, hbip_shape image, hbip_voxel_size voxel,
+                              hbip_psf_fit *fit, hbip_error *error);
+hbip_status hbip_psf_from_fit(const hbip_psf_fit *fit, hbip_shape image, hbip_psf *psf,
+                              hbip_psf_note *note, hbip_error *error);
+
 /* Confocal if the image is a stack that is deep enough to show the missing cone of a widefield
    microscope, and does not. Otherwise widefield. Fails only for lack of memory. */
 hbip_status hbip_psf_guess_modality(const float *values, hbip_shape image, hbip_modality *modality,

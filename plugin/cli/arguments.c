@@ -65,15 +65,15 @@ static void take_file(const char *path, arguments *parsed)
         parsed->input = path;
     else if (!parsed->output)
         parsed->output = path;
-    else if (!parsed->surplus)
-        parsed->surplus = path;
+    parsed->files[parsed->file_count++] = path;
 }
 
 hbip_status arguments_parse(const program *self, const hbip_filter *filter, char **argv, int argc,
                             arguments *parsed, hbip_error *error)
 {
-    *parsed = (arguments){.options = calloc((size_t)argc + 1, sizeof *parsed->options)};
-    if (!parsed->options)
+    *parsed = (arguments){.options = calloc((size_t)argc + 1, sizeof *parsed->options),
+                          .files = (const char **)calloc((size_t)argc + 1, sizeof *parsed->files)};
+    if (!parsed->options || !parsed->files)
         return hbip_fail(error, HBIP_NO_MEMORY, "out of memory");
     hbip_status status = HBIP_OK;
     bool only_files = false;
@@ -158,10 +158,10 @@ hbip_status arguments_read_lists(const arguments *parsed, result_set results, hb
 
 hbip_status arguments_check_files(const arguments *parsed, hbip_error *error)
 {
-    if (parsed->surplus)
+    if (parsed->file_count > 2)
         return hbip_fail(error, HBIP_INVALID,
                          "expected one input and one output file, but \"%s\" is a third",
-                         parsed->surplus);
+                         parsed->files[2]);
     if (!parsed->output || !*parsed->output || !*parsed->input)
         return hbip_fail(error, HBIP_INVALID, "expected an input and an output file");
     return HBIP_OK;
@@ -170,4 +170,5 @@ hbip_status arguments_check_files(const arguments *parsed, hbip_error *error)
 void arguments_release(arguments *parsed)
 {
     free(parsed->options);
+    free((void *)parsed->files);
 }

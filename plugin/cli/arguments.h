@@ -18,7 +18,9 @@ typedef struct {
     const char *own[MOST_PROGRAM_OPTIONS]; /* NULL unless given; empty for a flag. */
     filter_argument *options;
     size_t option_count;
-    const char *input, *output, *surplus;
+    const char **files;
+    size_t file_count;
+    const char *input, *output; /* The first two files. */
 } arguments;
 
 /* Borrows `argv`, and cuts each --name=value in two. Release `parsed` even after a failure.

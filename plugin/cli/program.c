@@ -21,12 +21,17 @@ const program filter_program = {
     "hbip-filter",
     "--op NAME [options] IN.tif OUT.tif",
     "Reads a TIFF image or stack, and writes the result as a TIFF: OME-TIFF if its name ends in "
-    ".ome.tif.",
+    ".ome.tif. Several inputs, followed by a folder for the outputs, share the values that are "
+    "chosen for the first.",
     {[OPTION_OP] = {"op", "NAME", "The operation. With --help, list its options.", "General"},
      [OPTION_TYPE] = {"type", "NAME",
                       "The output's samples: float32, the default, or uint16, which rounds them "
                       "and says if any are clipped.",
-                      "General"}}};
+                      "General"},
+     [OPTION_SETTINGS] = {"settings", "FILE",
+                          "Apply the operation and the values of a report, so that images stay "
+                          "comparable. Options on the command line win.",
+                          "General"}}};
 
 const program_option *program_option_at(const program *self, int index)
 {

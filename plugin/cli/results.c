@@ -1,5 +1,6 @@
 #include "results.h"
 
+#include "hbip/tiff.h"
 #include "interrupt.h"
 
 #include <dirent.h>
@@ -165,32 +166,9 @@ static hbip_status write_image(const char *path, const void *image, hbip_error *
     return hbip_tiff_write(path, image, error);
 }
 
-void results_tell_losses(const typed_image *stored, const char *path, const hbip_error *note)
-{
-    console screen = *stored->screen;
-    screen.quiet = screen.quiet && stored->type == HBIP_FLOAT32;
-    if (*note->message)
-        console_notice(&screen, path, note->message);
-}
-
-static hbip_status write_typed_image(const char *path, const void *content, hbip_error *error)
-{
-    const typed_image *stored = content;
-    hbip_error note;
-    const hbip_status status = hbip_tiff_write_as(path, stored->image, stored->type, &note, error);
-    if (!status)
-        results_tell_losses(stored, path, &note);
-    return status;
-}
-
 static hbip_status write_text(const char *path, const void *text, hbip_error *error)
 {
     return hbip_file_write(path, text, strlen(text), error);
-}
-
-result_file result_typed_image(const char *role, const char *path, const typed_image *stored)
-{
-    return (result_file){role, path, write_typed_image, stored};
 }
 
 result_file result_image(const char *role, const char *path, const hbip_image *image)

@@ -2,8 +2,7 @@
 #ifndef HBIP_CLI_RESULTS_H
 #define HBIP_CLI_RESULTS_H
 
-#include "console.h"
-#include "hbip/tiff.h"
+#include "hbip/image.h"
 
 typedef struct {
     const char *role; /* For messages, such as "report". */
@@ -18,16 +17,6 @@ typedef struct {
     result_file file[MOST_RESULTS];
 } result_set;
 
-typedef struct {
-    const hbip_image *image;
-    hbip_sample_type type;
-    console *screen; /* Told of what the file cannot hold. */
-} typed_image;
-
-/* Shows a writer's note, if there is one. Lost values are reported even to a quiet console. */
-void results_tell_losses(const typed_image *stored, const char *path, const hbip_error *note);
-
-result_file result_typed_image(const char *role, const char *path, const typed_image *stored);
 result_file result_image(const char *role, const char *path, const hbip_image *image);
 result_file result_report(const char *path, const char *text);
 

@@ -4,18 +4,19 @@
 
 #include "filter.h"
 
-#include <jansson.h>
-
 struct hbip_context {
     const hbip_filter *filter;
     hbip_error *error;
     bool cancelled;
     bool incomplete; /* An allocation for the report failed. */
+    bool muted;
+    char part[64]; /* Follows the name of each stage. */
     int threads;
     size_t channel_count;
     json_t *channels; /* What was recorded for each channel: an array of objects. */
     json_t *solves;
     json_t *notices; /* An ordered set: only the keys matter. */
+    json_t *tallies; /* Counts, by the line that will tell them. */
 };
 
 /* Close the report whether or not it opened. */

@@ -111,9 +111,15 @@ void hbip_filter_destroy(hbip_filter *filter)
         free(filter->entries[i].source);
         free(filter->entries[i].list);
     }
+    json_decref(filter->saved);
     free(filter->settings);
     free(filter->report);
     free(filter);
+}
+
+const char *hbip_filter_op(const hbip_filter *filter)
+{
+    return filter->kind->name;
 }
 
 const hbip_option *hbip_filter_option(const hbip_filter *filter, size_t index)
@@ -127,6 +133,16 @@ hbip_status hbip_filter_find(const hbip_filter *filter, const char *name,
     size_t index = 0;
     const hbip_status status = find(filter, name, &index, error);
     *parameter = status ? NULL : row_at(filter, index);
+    return status;
+}
+
+/* An option that is set wins over what settings had for it. */
+static hbip_status settle(hbip_filter *filter, size_t index, hbip_status status)
+{
+    if (!status) {
+        (void)json_object_del(filter->saved, row_at(filter, index)->name);
+        filter->entries[index].awaited = false;
+    }
     return status;
 }
 
@@ -145,12 +161,14 @@ hbip_status hbip_filter_set(hbip_filter *filter, const char *name, const char *t
         return HBIP_INVALID;
     const hbip_parameter *row = row_at(filter, index);
     if (row->type != HBIP_LIST || !text || strcmp(text, "auto") == 0)
-        return hbip_value_set_text(row, filter->settings, text ? text : row->default_text, error);
+        return settle(
+            filter, index,
+            hbip_value_set_text(row, filter->settings, text ? text : row->default_text, error));
     hbip_list *list = NULL;
     const hbip_status status = hbip_list_parse(row, text, &list, error);
     if (!status)
         keep_list(filter, index, list);
-    return status;
+    return settle(filter, index, status);
 }
 
 hbip_status hbip_filter_set_number(hbip_filter *filter, const char *name, double value,
@@ -161,7 +179,8 @@ hbip_status hbip_filter_set_number(hbip_filter *filter, const char *name, double
         return HBIP_INVALID;
     if (row_at(filter, index)->type == HBIP_LIST)
         return hbip_filter_set_list(filter, name, &value, 1, error);
-    return hbip_value_set_number(row_at(filter, index), filter->settings, value, error);
+    return settle(filter, index,
+                  hbip_value_set_number(row_at(filter, index), filter->settings, value, error));
 }
 
 static hbip_status find_typed(const hbip_filter *filter, const char *name, hbip_parameter_type type,
@@ -186,7 +205,7 @@ hbip_status hbip_filter_set_list(hbip_filter *filter, const char *name, const do
         status = hbip_list_create(row_at(filter, index), values, count, &list, error);
     if (!status)
         keep_list(filter, index, list);
-    return status;
+    return settle(filter, index, status);
 }
 
 static hbip_status borrow_image(hbip_filter *filter, const char *name, hbip_parameter_type type,
@@ -203,7 +222,7 @@ static hbip_status borrow_image(hbip_filter *filter, const char *name, hbip_para
     hbip_value_set_pointer(row_at(filter, index), filter->settings, image);
     free(filter->entries[index].source);
     filter->entries[index].source = copy;
-    return HBIP_OK;
+    return settle(filter, index, HBIP_OK);
 }
 
 hbip_status hbip_filter_set_image(hbip_filter *filter, const char *name, const hbip_image *image,
@@ -216,6 +235,12 @@ hbip_status hbip_filter_set_output(hbip_filter *filter, const char *name, hbip_i
                                    const char *destination, hbip_error *error)
 {
     return borrow_image(filter, name, HBIP_OUTPUT, image, destination, error);
+}
+
+const char *hbip_filter_awaited_image(const hbip_filter *filter, size_t index)
+{
+    return index < filter->count && filter->entries[index].awaited ? filter->entries[index].source
+                                                                   : NULL;
 }
 
 void hbip_filter_set_callbacks(hbip_filter *filter, hbip_callbacks callbacks)

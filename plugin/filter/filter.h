@@ -4,6 +4,10 @@
 
 #include "kind.h"
 
+#include <jansson.h>
+
+enum { HBIP_REPORT_FORMAT = 1 };
+
 /* What every kind has, followed by its own settings. */
 typedef struct {
     int threads;
@@ -13,6 +17,7 @@ typedef struct {
 typedef struct {
     hbip_option option; /* With the kind's default, and an offset into hbip_settings. */
     char *source;       /* The name of the image that is set, or NULL. */
+    bool awaited;       /* Loaded settings name that image, and it is not set yet. */
     hbip_list *list;    /* Owns the list that is set. */
 } hbip_entry;
 
@@ -20,9 +25,22 @@ struct hbip_filter {
     const hbip_kind *kind;
     hbip_settings *settings;
     hbip_callbacks callbacks;
+    json_t *saved; /* What loaded settings had inferred or found, by key. NULL without any. */
     char *report;
     size_t count;
     hbip_entry entries[];
 };
+
+void hbip_forget_report(hbip_filter *filter);
+
+/* False for the options that belong to one run, and that settings leave alone. */
+bool hbip_is_carried(const hbip_parameter *row);
+
+/* Refuses loaded settings that lack an image, or that are for another number of channels. */
+hbip_status hbip_saved_check(const hbip_filter *filter, size_t channels, hbip_error *error);
+
+/* The reverse of hbip_record_fields. `key` names the object in a message. */
+hbip_status hbip_read_fields(const json_t *object, const char *key, const hbip_parameter *rows,
+                             void *fields, hbip_error *error);
 
 #endif

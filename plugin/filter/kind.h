@@ -7,6 +7,7 @@
 #include "parameter.h"
 
 typedef struct hbip_context hbip_context;
+typedef struct hbip_tiler hbip_tiler;
 
 /* A table of rows, and the offset of that table's struct in the kind's settings. */
 typedef struct {
@@ -34,6 +35,9 @@ typedef struct {
     /* Fills the pixels of `output`, which the caller has allocated, and releases on failure. */
     hbip_status (*run)(const void *settings, const hbip_image *input, hbip_image *output,
                        hbip_context *context, hbip_error *error);
+
+    /* Optional: how to run on an image that does not fit the row `memory`. See tiles/tiling.h. */
+    const hbip_tiler *tiler;
 } hbip_kind;
 
 /* The registry, in the order that help lists it. */
@@ -76,6 +80,26 @@ void hbip_record_settings(hbip_context *context, size_t channel, const void *set
 /* Report a finding that is no parameter, under a top-level key. */
 void hbip_record_number(hbip_context *context, size_t channel, const char *key, double value);
 void hbip_record_text(hbip_context *context, size_t channel, const char *key, const char *text);
+
+/* Adds to a finding that is a count. At the end the user is told "line: total", unless that is 0.
+ */
+void hbip_tally(hbip_context *context, size_t channel, const char *key, size_t count,
+                const char *line);
+
+/* While muted, notices and findings are dropped: for a tile that retraces its plan. */
+void hbip_mute(hbip_context *context, bool muted);
+
+/* Reports a struct of numbers and choices, which `rows` describes, as an object. */
+void hbip_record_fields(hbip_context *context, size_t channel, const char *key,
+                        const hbip_parameter *rows, const void *fields);
+
+/* Gives a copy of the kind's settings the values that loaded settings had inferred for `channel`.
+   In the settings that `run` gets, those are still auto. False if no settings were loaded. */
+bool hbip_apply_saved(const hbip_context *context, size_t channel, void *settings);
+
+/* Reads what hbip_record_fields put in loaded settings, if they have it. */
+hbip_status hbip_saved_fields(const hbip_context *context, size_t channel, const char *key,
+                              const hbip_parameter *rows, void *fields, bool *found);
 
 typedef struct {
     size_t channel, frame, iterations;

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REPORT_FORMAT = 1 };
 /* With more, 1.4 would read 1.3999999999999999. */
 enum { DIGITS = 15 };
 
@@ -52,12 +51,11 @@ static json_t *list_value(const hbip_list *list)
     return values;
 }
 
-static json_t *option_value(const hbip_entry *entry, const hbip_settings *settings)
+static json_t *option_value(const hbip_parameter *row, const char *source, const void *settings)
 {
-    const hbip_parameter *row = &entry->option.parameter;
     const void *pointer = hbip_is_pointer(row) ? hbip_value_get_pointer(row, settings) : NULL;
     if (pointer)
-        return row->type == HBIP_LIST ? list_value(pointer) : text_value(entry->source);
+        return row->type == HBIP_LIST ? list_value(pointer) : text_value(source);
     const double value = hbip_is_pointer(row) ? NAN : hbip_value_get(row, settings);
     if (isnan(value))
         return hbip_allows_auto(row) ? json_string("auto") : json_null();
@@ -80,7 +78,8 @@ static void put_options(hbip_context *context, json_t *object, const void *of_ki
     memcpy(used->of_kind, of_kind, filter->kind->settings_size);
     for (const hbip_entry *entry = filter->entries; entry < filter->entries + filter->count;
          entry++)
-        put(context, object, entry->option.parameter.name, option_value(entry, used));
+        put(context, object, entry->option.parameter.name,
+            option_value(&entry->option.parameter, entry->source, used));
     free(used);
 }
 
@@ -91,6 +90,15 @@ static json_t *channel_record(hbip_context *context, size_t channel)
     return json_array_get(context->channels, channel);
 }
 
+/* It takes over `value`. */
+static void record(hbip_context *context, size_t channel, const char *key, json_t *value)
+{
+    if (context->muted)
+        json_decref(value);
+    else
+        put(context, channel_record(context, channel), key, value);
+}
+
 void hbip_record_settings(hbip_context *context, size_t channel, const void *settings)
 {
     put_options(context, channel_record(context, channel), settings);
@@ -98,29 +106,48 @@ void hbip_record_settings(hbip_context *context, size_t channel, const void *set
 
 void hbip_record_number(hbip_context *context, size_t channel, const char *key, double value)
 {
-    put(context, channel_record(context, channel), key, number_value(value));
+    record(context, channel, key, number_value(value));
 }
 
 void hbip_record_text(hbip_context *context, size_t channel, const char *key, const char *text)
 {
-    put(context, channel_record(context, channel), key, text_value(text));
+    record(context, channel, key, text_value(text));
+}
+
+void hbip_record_fields(hbip_context *context, size_t channel, const char *key,
+                        const hbip_parameter *rows, const void *fields)
+{
+    json_t *object = json_object();
+    for (const hbip_parameter *row = rows; row->name; row++)
+        put(context, object, row->name, option_value(row, NULL, fields));
+    record(context, channel, key, object);
 }
 
 void hbip_record_json(hbip_context *context, const char *key, json_t *value)
 {
-    put(context, channel_record(context, 0), key, value);
+    record(context, 0, key, value);
+}
+
+void hbip_tally(hbip_context *context, size_t channel, const char *key, size_t count,
+                const char *line)
+{
+    const json_t *so_far = json_object_get(channel_record(context, channel), key);
+    hbip_record_number(context, channel, key, json_number_value(so_far) + (double)count);
+    const double told = json_number_value(json_object_get(context->tallies, line));
+    if (count > 0 && !context->muted)
+        put(context, context->tallies, line, json_real(told + (double)count));
 }
 
 void hbip_record_solve(hbip_context *context, const hbip_solve_record *solve)
 {
-    json_t *record = json_object();
-    put(context, record, "channel", json_integer((json_int_t)solve->channel));
-    put(context, record, "frame", json_integer((json_int_t)solve->frame));
-    put(context, record, "iterations", json_integer((json_int_t)solve->iterations));
-    put(context, record, "stop", json_string(solve->stop));
-    put(context, record, "objective", number_value(solve->objective));
-    put(context, record, "seconds", number_value(round(solve->seconds * 1e3) / 1e3));
-    append(context, context->solves, record);
+    json_t *entry = json_object();
+    put(context, entry, "channel", json_integer((json_int_t)solve->channel));
+    put(context, entry, "frame", json_integer((json_int_t)solve->frame));
+    put(context, entry, "iterations", json_integer((json_int_t)solve->iterations));
+    put(context, entry, "stop", json_string(solve->stop));
+    put(context, entry, "objective", number_value(solve->objective));
+    put(context, entry, "seconds", number_value(round(solve->seconds * 1e3) / 1e3));
+    append(context, context->solves, entry);
 }
 
 bool hbip_report_add_notice(hbip_context *context, const char *line)
@@ -149,6 +176,21 @@ static json_t *across_channels(hbip_context *context, const char *key, json_t *g
     return shared;
 }
 
+/* The options whose value is not the one that was given. */
+static json_t *inferred_names(hbip_context *context, const json_t *report, const json_t *given)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < context->filter->count; i++) {
+        const hbip_parameter *row = &context->filter->entries[i].option.parameter;
+        const json_t *own = json_object_get(given, row->name);
+        /* A given list may be reported entry by entry, as the channels used it. */
+        if (hbip_is_carried(row) && !json_is_array(own) &&
+            !json_equal(json_object_get(report, row->name), own))
+            append(context, names, json_string(row->name));
+    }
+    return names;
+}
+
 static void put_values_used(hbip_context *context, json_t *report)
 {
     json_t *given = json_object();
@@ -163,6 +205,7 @@ static void put_values_used(hbip_context *context, json_t *report)
         const char *key = json_object_iter_key(at);
         put(context, report, key, across_channels(context, key, json_object_iter_value(at)));
     }
+    put(context, report, "inferred", inferred_names(context, report, given));
     json_decref(given);
 }
 
@@ -192,7 +235,7 @@ static char *dump(const json_t *report)
 hbip_status hbip_report_format(hbip_context *context, char **text)
 {
     json_t *report = json_object();
-    put(context, report, "format", json_integer(REPORT_FORMAT));
+    put(context, report, "format", json_integer(HBIP_REPORT_FORMAT));
     put(context, report, "version", json_string(hbip_version()));
     put(context, report, "op", json_string(context->filter->kind->name));
     put_values_used(context, report);
@@ -208,7 +251,8 @@ hbip_status hbip_report_open(hbip_context *context)
     context->channels = json_array();
     context->solves = json_array();
     context->notices = json_object();
-    const bool made = context->channels && context->solves && context->notices;
+    context->tallies = json_object();
+    const bool made = context->channels && context->solves && context->notices && context->tallies;
     return made ? HBIP_OK : hbip_out_of_memory(context->error);
 }
 
@@ -217,4 +261,5 @@ void hbip_report_close(hbip_context *context)
     json_decref(context->channels);
     json_decref(context->solves);
     json_decref(context->notices);
+    json_decref(context->tallies);
 }

@@ -1,7 +1,6 @@
 /* Running a filter, and talking to the host meanwhile. */
 #include "context.h"
 #include "resources.h"
-#include "value.h"
 
 #include <omp.h>
 #include <stdarg.h>
@@ -16,8 +15,11 @@ static hbip_status check_cancelled(const hbip_context *context)
 hbip_status hbip_progress(hbip_context *context, const char *stage, double fraction)
 {
     const hbip_callbacks *host = &context->filter->callbacks;
-    if (host->progress && !context->cancelled)
-        context->cancelled = host->progress(host->user, stage, fmin(fmax(fraction, 0), 1)) != 0;
+    char label[160];
+    if (host->progress && !context->cancelled) {
+        (void)snprintf(label, sizeof label, "%s%s", stage, context->part);
+        context->cancelled = host->progress(host->user, label, fmin(fmax(fraction, 0), 1)) != 0;
+    }
     return check_cancelled(context);
 }
 
@@ -29,8 +31,21 @@ void hbip_notice(hbip_context *context, const char *format, ...)
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     const hbip_callbacks *host = &context->filter->callbacks;
-    if (hbip_report_add_notice(context, line) && host->notice)
+    if (!context->muted && hbip_report_add_notice(context, line) && host->notice)
         host->notice(host->user, line);
+}
+
+void hbip_mute(hbip_context *context, bool muted)
+{
+    context->muted = muted;
+}
+
+static void tell_tallies(hbip_context *context)
+{
+    json_t *all = context->tallies;
+    for (void *at = json_object_iter(all); at; at = json_object_iter_next(all, at))
+        hbip_notice(context, "%s: %.0f", json_object_iter_key(at),
+                    json_number_value(json_object_iter_value(at)));
 }
 
 hbip_status hbip_filter_output_geometry(const hbip_filter *filter, const hbip_geometry *input,
@@ -40,17 +55,6 @@ hbip_status hbip_filter_output_geometry(const hbip_filter *filter, const hbip_ge
     if (!filter->kind->output_geometry)
         return HBIP_OK;
     return filter->kind->output_geometry(filter->settings->of_kind, output, error);
-}
-
-static hbip_status create_output(const hbip_filter *filter, const hbip_image *input,
-                                 hbip_image *output, hbip_error *error)
-{
-    if (!input->pixels || hbip_pixel_count(&input->geometry) == 0)
-        return hbip_fail(error, HBIP_INVALID, "the input has no pixels");
-    hbip_geometry geometry;
-    const hbip_status status =
-        hbip_filter_output_geometry(filter, &input->geometry, &geometry, error);
-    return status ? status : hbip_image_create(output, &geometry, error);
 }
 
 /* OpenMP keeps the thread count per calling thread, so the host's other threads are untouched. */
@@ -64,7 +68,7 @@ static hbip_status run_on_threads(hbip_context *context, hbip_work *work, void *
     return context->cancelled ? check_cancelled(context) : status;
 }
 
-static void forget_report(hbip_filter *filter)
+void hbip_forget_report(hbip_filter *filter)
 {
     free(filter->report);
     filter->report = NULL;
@@ -73,7 +77,7 @@ static void forget_report(hbip_filter *filter)
 hbip_status hbip_filter_execute(hbip_filter *filter, size_t channels, hbip_work *work, void *user,
                                 hbip_error *error)
 {
-    forget_report(filter);
+    hbip_forget_report(filter);
     const int threads = filter->settings->threads;
     hbip_context context = {.filter = filter,
                             .error = error,
@@ -81,60 +85,14 @@ hbip_status hbip_filter_execute(hbip_filter *filter, size_t channels, hbip_work 
                             .channel_count = channels};
     hbip_status status = hbip_report_open(&context);
     if (!status)
-        status = run_on_threads(&context, work, user);
+        status = hbip_saved_check(filter, channels, error);
     if (!status)
+        status = run_on_threads(&context, work, user);
+    if (!status) {
+        tell_tallies(&context);
         status = hbip_report_format(&context, &filter->report);
+    }
     hbip_report_close(&context);
-    return status;
-}
-
-typedef struct {
-    const hbip_image *input;
-    hbip_image *output;
-} image_pair;
-
-static hbip_status run_kind(const void *settings, void *user, hbip_context *context,
-                            hbip_error *error)
-{
-    const image_pair *images = user;
-    const hbip_kind *kind = context->filter->kind;
-    if (!kind->run)
-        return hbip_fail(error, HBIP_INVALID, "%s takes no image", kind->name);
-    const hbip_status status = create_output(context->filter, images->input, images->output, error);
-    return status ? status : kind->run(settings, images->input, images->output, context, error);
-}
-
-static void make_empty(hbip_image *image)
-{
-    *image = (hbip_image){0};
-}
-
-static void for_further_outputs(const hbip_filter *filter, void (*action)(hbip_image *image))
-{
-    for (size_t i = 0; i < filter->count; i++) {
-        const hbip_parameter *row = &filter->entries[i].option.parameter;
-        hbip_image *image =
-            row->type == HBIP_OUTPUT ? hbip_value_get_pointer(row, filter->settings) : NULL;
-        if (image)
-            action(image);
-    }
-}
-
-hbip_status hbip_filter_run(hbip_filter *filter, const hbip_image *input, hbip_image *output,
-                            hbip_error *error)
-{
-    forget_report(filter);
-    if (output == input)
-        return hbip_fail(error, HBIP_INVALID, "the output must not be the input");
-    *output = (hbip_image){0};
-    for_further_outputs(filter, make_empty);
-    image_pair images = {input, output};
-    const hbip_status status =
-        hbip_filter_execute(filter, input->geometry.channels, run_kind, &images, error);
-    if (status) {
-        hbip_image_release(output);
-        for_further_outputs(filter, hbip_image_release);
-    }
     return status;
 }
 

@@ -167,7 +167,7 @@ static const char *read_rows(const decoder *d, uint32_t x, uint32_t y, size_t ro
     return read_chunk(d, x, y) ? d->bytes + y % d->chunk.height * d->chunk.row_bytes : NULL;
 }
 
-static bool decode_chunks(const decoder *d, const hbip_tiff_box *box, float *pixels)
+static bool decode_chunks(const decoder *d, const hbip_box *box, float *pixels)
 {
     const hbip_page *page = &d->source->page;
     const chunk_shape chunk = d->chunk;
@@ -192,7 +192,7 @@ static bool decode_chunks(const decoder *d, const hbip_tiff_box *box, float *pix
 }
 
 hbip_status hbip_decode_rectangle(hbip_tiff_file *file, const hbip_plane_source *source,
-                                  const hbip_tiff_box *box, float *pixels, hbip_error *error)
+                                  const hbip_box *box, float *pixels, hbip_error *error)
 {
     const hbip_page *page = &source->page;
     const hbip_status status = prepare_codec(file, page, error);

@@ -22,6 +22,6 @@ size_t hbip_contiguous_pages(hbip_tiff_file *file, const hbip_page *page);
 
 /* Fills the rows and columns of `box`, which lie within the page. */
 hbip_status hbip_decode_rectangle(hbip_tiff_file *file, const hbip_plane_source *source,
-                                  const hbip_tiff_box *box, float *pixels, hbip_error *error);
+                                  const hbip_box *box, float *pixels, hbip_error *error);
 
 #endif

@@ -5,7 +5,7 @@ static bool fits(size_t start, size_t count, size_t length)
     return start <= length && count <= length - start;
 }
 
-hbip_status hbip_box_check(const hbip_tiff_box *box, const hbip_geometry *g, hbip_error *error)
+hbip_status hbip_box_check(const hbip_box *box, const hbip_geometry *g, hbip_error *error)
 {
     if (box->frame < g->frames && box->channel < g->channels &&
         fits(box->z, box->depth, g->depth) && fits(box->y, box->height, g->height) &&

@@ -18,14 +18,14 @@ static inline size_t hbip_plane_count(const hbip_geometry *g)
 }
 
 /* The whole of a volume, counted in the order of hbip_image. */
-static inline hbip_tiff_box hbip_volume_box(const hbip_geometry *g, size_t index)
+static inline hbip_box hbip_volume_box(const hbip_geometry *g, size_t index)
 {
-    return (hbip_tiff_box){
+    return (hbip_box){
         index / g->channels, index % g->channels, 0, 0, 0, g->depth, g->height, g->width};
 }
 
 /* Refuses a box that leaves the image. */
-hbip_status hbip_box_check(const hbip_tiff_box *box, const hbip_geometry *g, hbip_error *error);
+hbip_status hbip_box_check(const hbip_box *box, const hbip_geometry *g, hbip_error *error);
 
 /* Refuses more than HBIP_MAX_PLANES. */
 hbip_status hbip_check_plane_count(double planes, hbip_error *error);

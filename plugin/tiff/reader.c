@@ -111,7 +111,7 @@ const hbip_geometry *hbip_tiff_reader_geometry(const hbip_tiff_reader *reader)
     return &reader->layout.geometry;
 }
 
-hbip_status hbip_tiff_reader_read(hbip_tiff_reader *reader, hbip_tiff_box box, float *pixels,
+hbip_status hbip_tiff_reader_read(hbip_tiff_reader *reader, hbip_box box, float *pixels,
                                   hbip_error *error)
 {
     const hbip_geometry *g = &reader->layout.geometry;
@@ -148,7 +148,7 @@ hbip_status hbip_tiff_read(const char *path, hbip_image *image, hbip_error *note
     const hbip_geometry *g = hbip_tiff_reader_geometry(reader);
     status = blame(path, hbip_image_create(image, g, error), error);
     for (size_t i = 0; status == HBIP_OK && i < g->frames * g->channels; i++) {
-        const hbip_tiff_box box = hbip_volume_box(g, i);
+        const hbip_box box = hbip_volume_box(g, i);
         status = hbip_tiff_reader_read(reader, box,
                                        hbip_image_volume(image, box.frame, box.channel), error);
     }

@@ -101,7 +101,7 @@ static hbip_status put_run(hbip_tiff_writer *writer, uint64_t offset, const floa
     return status;
 }
 
-hbip_status hbip_tiff_writer_write(hbip_tiff_writer *writer, hbip_tiff_box box, const float *pixels,
+hbip_status hbip_tiff_writer_write(hbip_tiff_writer *writer, hbip_box box, const float *pixels,
                                    hbip_error *error)
 {
     const hbip_head *head = &writer->head;
@@ -195,7 +195,7 @@ hbip_status hbip_tiff_write_as(const char *path, const hbip_image *image, hbip_s
     hbip_tiff_writer *writer;
     hbip_status status = hbip_tiff_writer_create(path, g, type, &writer, error);
     for (size_t i = 0; status == HBIP_OK && i < g->frames * g->channels; i++) {
-        const hbip_tiff_box box = hbip_volume_box(g, i);
+        const hbip_box box = hbip_volume_box(g, i);
         status = hbip_tiff_writer_write(writer, box,
                                         hbip_image_volume(image, box.frame, box.channel), error);
     }

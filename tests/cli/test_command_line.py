@@ -54,7 +54,8 @@ def test_options_in_any_form_and_place(tmp_path, plane, probe):
     output = tifffile.imread(tmp_path / "--out.tif")
     np.testing.assert_array_equal(output, 2 * tifffile.imread(plane) + 0.5)
     report = json.loads((tmp_path / "r.json").read_text())
-    assert (report["scale"], report["tilt-angle"], report["flat"]) == (2, -3, "flat.tif")
+    assert (report["scale"], report["tilt-angle"]) == (2, -3)
+    assert report["flat"] == str(tmp_path / "flat.tif")
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_options_in_any_form_and_place(tmp_path, plane, probe):
         ("--op sharpen in.tif out.tif", 'not "sharpen"'),
         ("--op sharpen --help", 'not "sharpen"'),
         ("--op probe in.tif", "an input and an output"),
-        ("--op probe in.tif out.tif more.tif", '"more.tif" is a third'),
+        ("--op probe in.tif out.tif more.tif", '"more.tif" is none'),
         ("--op probe --scael 2 in.tif out.tif", 'did you mean "scale"'),
         ("--op probe --verbose in.tif out.tif", 'no option "verbose"'),
         ("--op probe --scale 1,4 in.tif out.tif", "decimal mark"),

@@ -13,14 +13,14 @@ static const hbip_geometry SIZES = {WIDTH, HEIGHT, DEPTH, .channels = 3, .frames
 static const char PATH[] = "boxes.tif";
 
 /* Every pixel has its own value, below 65536. */
-static float value_at(hbip_tiff_box b, size_t index)
+static float value_at(hbip_box b, size_t index)
 {
     const size_t x = b.x + index % b.width, y = b.y + index / b.width % b.height;
     const size_t z = b.z + index / b.width / b.height;
     return (float)((((b.frame * SIZES.channels + b.channel) * DEPTH + z) * HEIGHT + y) * WIDTH + x);
 }
 
-static void expect_box(hbip_tiff_reader *reader, hbip_tiff_box box)
+static void expect_box(hbip_tiff_reader *reader, hbip_box box)
 {
     const size_t count = box.depth * box.height * box.width;
     float *pixels = malloc(count * sizeof *pixels);
@@ -37,12 +37,12 @@ static void expect_boxes(const char *path)
     const hbip_geometry *g = hbip_tiff_reader_geometry(reader);
     for (size_t i = g->frames * g->channels; i-- > 0;) {
         const size_t frame = i / g->channels, channel = i % g->channels;
-        expect_box(reader, (hbip_tiff_box){frame, channel, 1, 13, 15, 2, 21, 19});
-        expect_box(reader, (hbip_tiff_box){frame, channel, 3, 39, 43, 1, 1, 1});
-        expect_box(reader, (hbip_tiff_box){frame, channel, 0, 0, 0, DEPTH, HEIGHT, WIDTH});
+        expect_box(reader, (hbip_box){frame, channel, 1, 13, 15, 2, 21, 19});
+        expect_box(reader, (hbip_box){frame, channel, 3, 39, 43, 1, 1, 1});
+        expect_box(reader, (hbip_box){frame, channel, 0, 0, 0, DEPTH, HEIGHT, WIDTH});
     }
     float pixel;
-    const hbip_tiff_box outside = {0, 0, 0, 0, WIDTH, 1, 1, 1};
+    const hbip_box outside = {0, 0, 0, 0, WIDTH, 1, 1, 1};
     assert_int_equal(hbip_tiff_reader_read(reader, outside, &pixel, NULL), HBIP_INVALID);
     hbip_tiff_reader_close(reader);
     assert_int_equal(remove(path), 0);
@@ -69,7 +69,7 @@ static void write_page(TIFF *tiff, size_t z, int compression, bool tiled)
                 (size_t)3 * columns * (tiled || y + rows < HEIGHT ? rows : HEIGHT - y);
             for (size_t i = 0; i < count; i++)
                 samples[i] =
-                    (uint16_t)value_at((hbip_tiff_box){0, i % 3, z, y, x, 1, rows, columns}, i / 3);
+                    (uint16_t)value_at((hbip_box){0, i % 3, z, y, x, 1, rows, columns}, i / 3);
             assert_true((tiled ? TIFFWriteEncodedTile : TIFFWriteEncodedStrip)(
                             tiff, chunk++, samples, 2 * (tmsize_t)count) > 0);
         }
@@ -91,12 +91,12 @@ static void boxes_are_read_across_strips_and_tiles(void **state)
 /* Uneven boxes that cover the image, from the last to the first. */
 static void write_boxes(hbip_tiff_writer *writer)
 {
-    static const hbip_tiff_box parts[] = {{0, 0, 1, 9, 30, 3, 31, 14},
-                                          {0, 0, 1, 9, 0, 3, 31, 30},
-                                          {0, 0, 1, 0, 0, 3, 9, WIDTH},
-                                          {0, 0, 0, 0, 0, 1, HEIGHT, WIDTH}};
+    static const hbip_box parts[] = {{0, 0, 1, 9, 30, 3, 31, 14},
+                                     {0, 0, 1, 9, 0, 3, 31, 30},
+                                     {0, 0, 1, 0, 0, 3, 9, WIDTH},
+                                     {0, 0, 0, 0, 0, 1, HEIGHT, WIDTH}};
     for (size_t i = 4 * SIZES.frames * SIZES.channels; i-- > 0;) {
-        hbip_tiff_box box = parts[i % 4];
+        hbip_box box = parts[i % 4];
         box.frame = i / 4 % SIZES.frames;
         box.channel = i / 4 / SIZES.frames;
         float pixels[DEPTH * HEIGHT * WIDTH];
@@ -131,7 +131,7 @@ static void an_unfinished_output_never_takes_the_name(void **state)
     hbip_tiff_writer *writer;
     const float pixel = 1;
     assert_int_equal(hbip_tiff_writer_create(PATH, &SIZES, HBIP_FLOAT32, &writer, NULL), HBIP_OK);
-    hbip_tiff_box box = {.depth = 1, .height = 1, .width = 1};
+    hbip_box box = {.depth = 1, .height = 1, .width = 1};
     assert_int_equal(hbip_tiff_writer_write(writer, box, &pixel, NULL), HBIP_OK);
     box.frame = SIZES.frames;
     assert_int_equal(hbip_tiff_writer_write(writer, box, &pixel, NULL), HBIP_INVALID);

@@ -82,18 +82,43 @@ static hbip_status from_optics(hbip_blur_settings *settings, const hbip_geometry
     return hbip_psf_from_optics(optics, hbip_volume_shape(geometry), psf, error);
 }
 
+static const char fit_key[] = "psf-estimate";
+static const char *const fitted_modalities[] = {
+    [HBIP_WIDEFIELD] = "widefield", [HBIP_CONFOCAL] = "confocal", NULL};
+
+static const hbip_parameter fit_fields[] = {
+    {"modality", HBIP_CHOICE, offsetof(hbip_psf_fit, modality), .choices = fitted_modalities},
+    {"na", HBIP_NUMBER, offsetof(hbip_psf_fit, na), .minimum = 0, .maximum = 0.999},
+    {"pixel-width", HBIP_NUMBER, offsetof(hbip_psf_fit, voxel.along[HBIP_X]), .minimum = 1e-3,
+     .maximum = 100},
+    {"pixel-height", HBIP_NUMBER, offsetof(hbip_psf_fit, voxel.along[HBIP_Y]), .minimum = 1e-3,
+     .maximum = 100},
+    {"z-step", HBIP_NUMBER, offsetof(hbip_psf_fit, voxel.along[HBIP_Z]), .minimum = 0,
+     .maximum = 1e4},
+    {0}};
+
+static hbip_status from_fit(const hbip_psf_fit *fit, const hbip_geometry *geometry, size_t channel,
+                            hbip_psf *psf, hbip_context *context, hbip_error *error)
+{
+    hbip_psf_note note;
+    const hbip_status status =
+        hbip_psf_from_fit(fit, hbip_volume_shape(geometry), psf, &note, error);
+    if (status != HBIP_OK)
+        return status;
+    hbip_record_fields(context, channel, fit_key, fit_fields, fit);
+    tell(context, geometry, channel, "assumed", note.text);
+    return HBIP_OK;
+}
+
 static hbip_status from_volume(hbip_volume volume, const hbip_geometry *geometry, size_t channel,
                                hbip_psf *psf, hbip_context *context, hbip_error *error)
 {
-    hbip_psf_note note = {{0}};
-    const hbip_status status =
-        hbip_psf_estimate(volume.values, volume.shape, hbip_voxel_of(geometry), psf, &note, error);
-    if (status != HBIP_OK)
-        return status;
     hbip_notice(context, "no PSF was given, so the blur is estimated from the image; for a better "
                          "result give --psf, or --na and --wavelength");
-    tell(context, geometry, channel, "assumed", note.text);
-    return HBIP_OK;
+    hbip_psf_fit fit;
+    const hbip_status status =
+        hbip_psf_find_fit(volume.values, volume.shape, hbip_voxel_of(geometry), &fit, error);
+    return status == HBIP_OK ? from_fit(&fit, geometry, channel, psf, context, error) : status;
 }
 
 /* Given options have been checked. A file's own optics may be partial or wrong, which is no fault
@@ -160,10 +185,16 @@ hbip_status hbip_blur_resolve(hbip_blur_settings *settings, const hbip_geometry 
                               hbip_context *context, hbip_error *error)
 {
     const char *source = "estimate";
-    hbip_status status;
+    hbip_psf_fit fit;
+    bool fitted = false;
+    hbip_status status = hbip_saved_fields(context, channel, fit_key, fit_fields, &fit, &fitted);
+    if (status != HBIP_OK)
+        return status;
     if (settings->psf) {
         source = "image";
         status = from_image(settings->psf, geometry, channel, psf, context, error);
+    } else if (fitted && !hbip_microscope_is_given(&settings->microscope)) {
+        status = from_fit(&fit, geometry, channel, psf, context, error);
     } else if (can_model(settings, geometry, channel, context)) {
         source = "optics";
         status = from_optics(settings, geometry, volume, channel, psf, context, error);

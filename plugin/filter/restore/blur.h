@@ -17,8 +17,8 @@ extern const hbip_parameter hbip_blur_parameters[];
 hbip_status hbip_blur_check(const hbip_blur_settings *settings, const hbip_geometry *geometry,
                             hbip_error *error);
 
-/* Takes the PSF from its image, else from the optics, else from `volume`. Tells the user, and
-   adds the PSF to `save_psf`. */
+/* Takes the PSF from its image, else from the optics, else from the estimate in loaded settings,
+   else from `volume`. Tells the user, and adds the PSF to `save_psf`. */
 hbip_status hbip_blur_resolve(hbip_blur_settings *settings, const hbip_geometry *geometry,
                               hbip_volume volume, size_t channel, hbip_psf *psf,
                               hbip_context *context, hbip_error *error);

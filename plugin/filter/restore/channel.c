@@ -12,6 +12,18 @@
    stands in. */
 static const double stand_in_eta = 0.02;
 
+/* A tile holds one time point, and often one channel. */
+static size_t time_point(const hbip_channel *c, size_t frame)
+{
+    return c->job->tile ? c->job->tile->read.frame : frame;
+}
+
+static float *output_of(const hbip_channel *c, size_t frame)
+{
+    const hbip_image *output = c->job->output;
+    return hbip_image_volume(output, frame, c->index % output->geometry.channels);
+}
+
 static bool report_progress(void *context, double fraction)
 {
     const hbip_channel *c = context;
@@ -20,108 +32,21 @@ static bool report_progress(void *context, double fraction)
 
 static hbip_monitor begin_stage(hbip_channel *c, const char *verb, size_t frame)
 {
-    const hbip_geometry *g = &c->job->input->geometry;
+    const hbip_geometry *g = c->job->field;
     int length = snprintf(c->stage, sizeof c->stage, "%s", verb);
     if (g->channels > 1)
         length += snprintf(c->stage + length, sizeof c->stage - (size_t)length, " channel %zu/%zu",
                            c->index + 1, g->channels);
     if (g->frames > 1)
         (void)snprintf(c->stage + length, sizeof c->stage - (size_t)length, " time %zu/%zu",
-                       frame + 1, g->frames);
+                       time_point(c, frame) + 1, g->frames);
     return (hbip_monitor){report_progress, c};
 }
 
-static hbip_status observe(const hbip_channel *c, size_t frame, hbip_observation *observation,
-                           hbip_defect_count *count)
-{
-    const hbip_status status = hbip_observe(c->job->input, c->used.input.mask, frame, c->index,
-                                            observation, c->job->error);
-    return status == HBIP_OK ? hbip_defects_hide(&c->defects, observation, count, c->job->error)
-                             : status;
-}
-
-hbip_status hbip_channel_observe(const hbip_channel *c, size_t frame, hbip_observation *observation)
-{
-    return observe(c, frame, observation, &(hbip_defect_count){0});
-}
-
-/* Finds the time points to plan from, and counts what is missing. */
-static hbip_status survey(hbip_channel *c)
-{
-    double most = -1;
-    double least = INFINITY;
-    for (size_t frame = 0; frame < c->job->input->geometry.frames; frame++) {
-        hbip_observation seen;
-        const hbip_status status = hbip_channel_observe(c, frame, &seen);
-        if (status != HBIP_OK)
-            return status;
-        const hbip_summary summary = hbip_summarise(seen.volume);
-        free(seen.copy);
-        c->missing += hbip_voxels(seen.volume.shape) - summary.count;
-        if (summary.deviation > most) {
-            most = summary.deviation;
-            c->brightest = frame;
-        }
-        if (summary.deviation > 0 && summary.mean < least) {
-            least = summary.mean;
-            c->dimmest = frame;
-        }
-    }
-    const hbip_geometry *g = &c->job->input->geometry;
-    if (c->missing == hbip_pixel_count(g) / g->channels)
-        return hbip_fail(c->job->error, HBIP_INVALID,
-                         "every pixel of channel %zu is NaN, infinite, masked or saturated",
-                         c->index + 1);
-    return HBIP_OK;
-}
-
-/* The camera and the PSF. A constant channel has neither. */
-static hbip_status calibrate(hbip_channel *c, hbip_observation *brightest)
-{
-    const hbip_restore_job *job = c->job;
-    hbip_restore_settings *used = &c->used;
-    if (hbip_summarise(brightest->volume).deviation == 0)
-        return HBIP_OK;
-    hbip_observation dimmest = {.volume = brightest->volume};
-    hbip_status status =
-        c->dimmest == c->brightest ? HBIP_OK : hbip_channel_observe(c, c->dimmest, &dimmest);
-    if (status == HBIP_OK)
-        status = hbip_noise_resolve(&used->camera, brightest->volume, dimmest.volume, job->error);
-    free(dimmest.copy);
-    if (status != HBIP_OK || !job->blurred)
-        return status;
-    if (!used->blur.psf)
-        status = hbip_defects_hide_gross(&used->defects, &used->camera, brightest, job->error);
-    if (status == HBIP_OK)
-        status = hbip_blur_resolve(&used->blur, &job->output->geometry, brightest->volume, c->index,
-                                   &c->plan.psf, job->context, job->error);
-    if (status == HBIP_OK)
-        hbip_defects_expect(&c->defects, &used->defects, &used->camera, &c->plan.psf);
-    return status;
-}
-
-static hbip_status count_defects(hbip_channel *c)
-{
-    const hbip_geometry *g = &c->job->input->geometry;
-    hbip_defect_count count = {0};
-    hbip_status status = HBIP_OK;
-    for (size_t frame = 0; frame < g->frames && status == HBIP_OK; frame++) {
-        hbip_observation seen;
-        status = observe(c, frame, &seen, &count);
-        free(seen.copy);
-    }
-    c->missing = c->missing + count.hot - count.kept;
-    if (count.hot == 0)
-        c->defects.hot.spill = 0; /* Saves looking again. */
-    hbip_defects_report(&c->defects, count, c->index, g, c->job->context);
-    return status;
-}
-
-static hbip_prior_evidence evidence_of(const hbip_channel *c, hbip_volume volume)
+static hbip_prior_evidence evidence_of(const hbip_channel *c, hbip_summary summary)
 {
     const hbip_data_term *data = &c->plan.data;
-    const hbip_geometry *g = &c->job->output->geometry;
-    const hbip_summary summary = hbip_summarise(volume);
+    const hbip_geometry *g = c->job->field;
     hbip_prior_evidence evidence = {.z_aspect =
                                         g->pixel_width > 0 ? g->z_step / g->pixel_width : 0};
     const double above = fmax(summary.mean - data->offset, 0) + summary.deviation;
@@ -135,12 +60,13 @@ static hbip_prior_evidence evidence_of(const hbip_channel *c, hbip_volume volume
     return evidence;
 }
 
-hbip_status hbip_channel_plan(hbip_channel *c, hbip_volume brightest, hbip_restoration *warm)
+hbip_status hbip_channel_plan(hbip_channel *c, hbip_summary summary, hbip_volume brightest,
+                              hbip_restoration *warm)
 {
     const hbip_restore_job *job = c->job;
     hbip_status status = HBIP_OK;
     c->plan.data = hbip_noise_likelihood(&c->used.camera);
-    const hbip_prior_evidence evidence = evidence_of(c, brightest);
+    const hbip_prior_evidence evidence = evidence_of(c, summary);
     hbip_prior_resolve(&c->plan.prior, &evidence);
     if (c->used.solver.solver == HBIP_NEWTON)
         c->plan.prior.eta = fmax(c->plan.prior.eta, stand_in_eta * evidence.noise);
@@ -149,10 +75,11 @@ hbip_status hbip_channel_plan(hbip_channel *c, hbip_volume brightest, hbip_resto
         hbip_noise_reach(&c->used.camera), begin_stage(c, "tuning", c->brightest)};
     if (request.choose_lambda || request.choose_eta)
         status = hbip_tune_plan(&c->plan, &request, brightest, warm, job->error);
+    const hbip_prior_settings given = c->used.prior;
     c->used.prior = c->plan.prior;
-    c->used.prior.groups = job->settings->prior.groups;
-    if (!isnan(job->settings->prior.eta))
-        c->used.prior.eta = job->settings->prior.eta;
+    c->used.prior.groups = given.groups;
+    if (!isnan(given.eta))
+        c->used.prior.eta = given.eta;
     /* Equal time points must give equal results, so none gets a head start. */
     if (job->input->geometry.frames > 1)
         hbip_restoration_release(warm);
@@ -193,8 +120,9 @@ void hbip_channel_deliver(const hbip_channel *c, size_t frame, hbip_restoration 
     const hbip_restore_job *job = c->job;
     /* What the output keeps of the offset. */
     const double baseline = isnan(job->settings->camera.offset) ? c->plan.data.offset : 0;
-    hbip_restoration_finish(restoration, baseline, hbip_image_volume(job->output, frame, c->index));
-    hbip_record_outcome(job->context, c->index, frame, outcome, omp_get_wtime() - began);
+    hbip_restoration_finish(restoration, baseline, output_of(c, frame));
+    hbip_record_outcome(job->context, c->index, time_point(c, frame), outcome,
+                        omp_get_wtime() - began);
 }
 
 /* `restoration` is empty, or ready for this volume. */
@@ -237,10 +165,12 @@ void hbip_channel_pass_constant(const hbip_channel *c, size_t frame, hbip_summar
 {
     const hbip_restore_job *job = c->job;
     const double level = without_offset(c, summary.mean);
-    float *output = hbip_image_volume(job->output, frame, c->index);
+    float *output = output_of(c, frame);
     for (size_t i = 0; i < hbip_voxels(hbip_volume_shape(&job->output->geometry)); i++)
         output[i] = summary.count ? (float)level : NAN;
-    if (summary.count == 0)
+    if (summary.count == 0 && job->tile)
+        hbip_notice(job->context, "tiles without any data stay NaN");
+    else if (summary.count == 0)
         hbip_notice(job->context, "channel %zu has no data at time point %zu, and stays NaN there",
                     c->index + 1, frame + 1);
 }
@@ -251,8 +181,7 @@ void hbip_channel_keep_padding(const hbip_channel *c, size_t frame, const hbip_o
     if (isnan(seen->padding))
         return;
     hbip_restore_padding(seen, hbip_volume_of(job->input, frame, c->index),
-                         (float)without_offset(c, seen->padding),
-                         hbip_image_volume(job->output, frame, c->index));
+                         (float)without_offset(c, seen->padding), output_of(c, frame));
     hbip_notice(job->context, "regions of the value %g were taken as padding, and left as they are",
                 seen->padding);
 }
@@ -268,7 +197,7 @@ static hbip_status restore_frame(hbip_channel *c, size_t frame)
     if (summary.deviation == 0)
         hbip_channel_pass_constant(c, frame, summary);
     else if (frame == c->brightest)
-        status = hbip_channel_plan(c, seen.volume, &restoration);
+        status = hbip_channel_plan(c, summary, seen.volume, &restoration);
     if (status == HBIP_OK && summary.deviation > 0)
         status = solve(c, frame, seen.volume, &restoration);
     if (status == HBIP_OK)
@@ -276,47 +205,6 @@ static hbip_status restore_frame(hbip_channel *c, size_t frame)
     hbip_restoration_release(&restoration);
     free(seen.copy);
     return status;
-}
-
-static void record(hbip_channel *c)
-{
-    hbip_context *context = c->job->context;
-    const hbip_geometry *g = &c->job->output->geometry;
-    c->used.input.pixel_size = g->pixel_width > 0 ? g->pixel_width : NAN;
-    c->used.input.z_step = g->z_step > 0 ? g->z_step : NAN;
-    hbip_record_settings(context, c->index, &c->used);
-    hbip_blur_record(&c->used.blur, c->index, context);
-    const double *correlation = c->used.camera.correlation;
-    hbip_record_number(context, c->index, "noise-correlation",
-                       fmax(correlation[HBIP_Z], fmax(correlation[HBIP_Y], correlation[HBIP_X])));
-    hbip_record_number(context, c->index, "missing-pixels", (double)c->missing);
-}
-
-hbip_status hbip_channel_open(hbip_channel *c, const hbip_restore_job *job, size_t index)
-{
-    *c = (hbip_channel){.job = job, .index = index, .used = *job->settings};
-    hbip_status status = hbip_method_resolve(&c->used.solver, &c->used.prior, job->error);
-    c->plan.prior = c->used.prior;
-    if (c->plan.prior.groups == HBIP_GROUP_CHANNELS)
-        c->plan.prior.groups = HBIP_GROUP_SITES;
-    if (job->blurred)
-        c->defects = hbip_defects_find_level(&c->used.defects, job->input, index);
-    hbip_observation brightest = {0};
-    if (status == HBIP_OK)
-        status = survey(c);
-    if (status == HBIP_OK)
-        status = hbip_channel_observe(c, c->brightest, &brightest);
-    if (status == HBIP_OK)
-        status = calibrate(c, &brightest);
-    free(brightest.copy);
-    return status == HBIP_OK && job->blurred ? count_defects(c) : status;
-}
-
-void hbip_channel_close(hbip_channel *c, hbip_status status)
-{
-    if (status == HBIP_OK)
-        record(c);
-    hbip_psf_free(&c->plan.psf);
 }
 
 hbip_status hbip_restore_channel(const hbip_restore_job *job, size_t index)

@@ -4,6 +4,7 @@
 
 #include "blur.h"
 #include "defects.h"
+#include "hbip/tiles.h"
 #include "method.h"
 #include "noise.h"
 #include "observation.h"
@@ -21,7 +22,14 @@ typedef struct {
     hbip_prior_settings prior;
     hbip_solver_settings solver;
     hbip_image *theta;
+    double memory;
 } hbip_restore_settings;
+
+static inline bool hbip_joins_channels(const hbip_restore_settings *settings,
+                                       const hbip_geometry *geometry)
+{
+    return settings->prior.groups == HBIP_GROUP_CHANNELS && geometry->channels > 1;
+}
 
 typedef struct {
     const hbip_restore_settings *settings;
@@ -30,12 +38,15 @@ typedef struct {
     hbip_image *output;
     hbip_context *context;
     hbip_error *error;
+    const hbip_geometry *field; /* Of the whole output. */
+    bool is_part;          /* The images are a sample or a tile of that, with the mask applied. */
+    const hbip_tile *tile; /* Else NULL. A tile takes its values from the plan. */
 } hbip_restore_job;
 
 hbip_status hbip_restore_channel(const hbip_restore_job *job, size_t index);
 
-/* Its steps, for restoring channels together
-   ------------------------------------------ */
+/* Its steps, for restoring channels together or in tiles
+   ------------------------------------------------------ */
 
 typedef struct {
     const hbip_restore_job *job;
@@ -43,6 +54,7 @@ typedef struct {
     hbip_restore_settings used;
     hbip_plan plan; /* For L-BFGS. The final solve takes its eta from `used`. */
     hbip_defects defects;
+    bool from_settings;
     size_t brightest, dimmest, missing;
     char stage[96];
 } hbip_channel;
@@ -52,12 +64,20 @@ typedef struct {
 hbip_status hbip_channel_open(hbip_channel *c, const hbip_restore_job *job, size_t index);
 void hbip_channel_close(hbip_channel *c, hbip_status status);
 
+/* The steps of hbip_channel_open, in their order. */
+hbip_status hbip_channel_prepare(hbip_channel *c, const hbip_restore_job *job, size_t index);
+void hbip_channel_find_saturation(hbip_channel *c);
+hbip_status hbip_channel_check_present(const hbip_channel *c);
+hbip_status hbip_channel_find_camera(hbip_channel *c, hbip_volume brightest, hbip_volume dimmest);
+hbip_status hbip_channel_find_blur(hbip_channel *c, hbip_observation *brightest);
+
 hbip_status hbip_channel_observe(const hbip_channel *c, size_t frame,
                                  hbip_observation *observation);
 
-/* From the brightest time point, which must not be constant. `warm` is empty, and may be left ready
-   for that volume; release it in any case. */
-hbip_status hbip_channel_plan(hbip_channel *c, hbip_volume brightest, hbip_restoration *warm);
+/* From the brightest time point, which must not be constant: its summary, and all or a crop of it.
+   `warm` is empty, and may be left ready for that volume; release it in any case. */
+hbip_status hbip_channel_plan(hbip_channel *c, hbip_summary summary, hbip_volume brightest,
+                              hbip_restoration *warm);
 
 /* Creates the restoration, with a first estimate. On failure too, release it. */
 hbip_status hbip_channel_start(hbip_channel *c, size_t frame, hbip_volume volume,

@@ -10,11 +10,6 @@
 /* Enough held-out voxels for a steady score, and enough depth to hold a widefield blur. */
 enum { DEEPEST_CROP = 40, CROP_VOXELS = DEEPEST_CROP * 80 * 80 };
 
-typedef struct {
-    hbip_shape corner;
-    double energy;
-} candidate;
-
 static hbip_shape crop_shape(hbip_shape whole)
 {
     if (hbip_voxels(whole) <= 2 * CROP_VOXELS)
@@ -36,38 +31,49 @@ void hbip_crop_copy(hbip_volume volume, const hbip_window *crop, float *values)
                    volume.values + hbip_window_row(crop, z, y), crop->inner.x * sizeof *values);
 }
 
-static int by_falling_energy(const void *a, const void *b)
+hbip_crop_grid hbip_crop_grid_of(hbip_shape whole)
 {
-    const double first = ((const candidate *)a)->energy;
-    const double second = ((const candidate *)b)->energy;
-    return (first < second) - (first > second);
+    hbip_crop_grid grid = {.crop = {.outer = whole, .inner = crop_shape(whole)}};
+    for (int axis = 0; axis < HBIP_AXES; axis++)
+        grid.counts.along[axis] = (whole.along[axis] - 1) / grid.crop.inner.along[axis] + 1;
+    return grid;
 }
 
-/* Candidates tile the volume, with as much overlap as makes them fit. */
-static hbip_shape corner_of(const hbip_window *crop, hbip_shape counts, size_t index)
+size_t hbip_crop_start(const hbip_crop_grid *grid, int axis, size_t place)
+{
+    const size_t count = grid->counts.along[axis];
+    const size_t slack = grid->crop.outer.along[axis] - grid->crop.inner.along[axis];
+    return count > 1 ? slack * place / (count - 1) : 0;
+}
+
+static hbip_shape corner_of(const hbip_crop_grid *grid, size_t index)
 {
     hbip_shape corner;
     for (int axis = HBIP_AXES - 1; axis >= 0; axis--) {
-        const size_t count = counts.along[axis];
-        const size_t slack = crop->outer.along[axis] - crop->inner.along[axis];
-        corner.along[axis] = count > 1 ? slack * (index % count) / (count - 1) : 0;
-        index /= count;
+        corner.along[axis] = hbip_crop_start(grid, axis, index % grid->counts.along[axis]);
+        index /= grid->counts.along[axis];
     }
     return corner;
 }
 
-static hbip_shape typical_corner(hbip_volume volume, hbip_window crop, hbip_shape counts,
-                                 candidate *candidates, float *values)
+hbip_crop_candidate hbip_crop_rate(const hbip_crop_grid *grid, size_t index, hbip_summary summary)
 {
-    const size_t count = hbip_voxels(counts);
+    return (hbip_crop_candidate){corner_of(grid, index),
+                                 (double)summary.count * pow(summary.deviation, 2)};
+}
+
+static int by_falling_energy(const void *a, const void *b)
+{
+    const double first = ((const hbip_crop_candidate *)a)->energy;
+    const double second = ((const hbip_crop_candidate *)b)->energy;
+    return (first < second) - (first > second);
+}
+
+hbip_shape hbip_crop_typical(hbip_crop_candidate *candidates, size_t count)
+{
     double total = 0;
-    for (size_t i = 0; i < count; i++) {
-        crop.corner = corner_of(&crop, counts, i);
-        hbip_crop_copy(volume, &crop, values);
-        const hbip_summary summary = hbip_summarise((hbip_volume){values, crop.inner});
-        candidates[i] = (candidate){crop.corner, (double)summary.count * pow(summary.deviation, 2)};
+    for (size_t i = 0; i < count; i++)
         total += candidates[i].energy;
-    }
     qsort(candidates, count, sizeof *candidates, by_falling_energy);
     size_t chosen = 0;
     double sum = candidates[0].energy;
@@ -78,17 +84,22 @@ static hbip_shape typical_corner(hbip_volume volume, hbip_window crop, hbip_shap
 
 hbip_status hbip_crop_choose(hbip_volume volume, hbip_window *crop, hbip_error *error)
 {
-    *crop = (hbip_window){.outer = volume.shape, .inner = crop_shape(volume.shape)};
-    hbip_shape counts;
-    for (int axis = 0; axis < HBIP_AXES; axis++)
-        counts.along[axis] = (volume.shape.along[axis] - 1) / crop->inner.along[axis] + 1;
-    if (hbip_voxels(counts) == 1)
+    const hbip_crop_grid grid = hbip_crop_grid_of(volume.shape);
+    const size_t count = hbip_voxels(grid.counts);
+    *crop = grid.crop;
+    if (count <= 1)
         return HBIP_OK;
-    candidate *candidates = hbip_allocate(hbip_voxels(counts), sizeof *candidates);
+    hbip_crop_candidate *candidates = hbip_allocate(count, sizeof *candidates);
     float *values = hbip_allocate(hbip_voxels(crop->inner), sizeof *values);
     const bool allocated = candidates && values;
+    for (size_t i = 0; allocated && i < count; i++) {
+        crop->corner = corner_of(&grid, i);
+        hbip_crop_copy(volume, crop, values);
+        candidates[i] =
+            hbip_crop_rate(&grid, i, hbip_summarise((hbip_volume){values, crop->inner}));
+    }
     if (allocated)
-        crop->corner = typical_corner(volume, *crop, counts, candidates, values);
+        crop->corner = hbip_crop_typical(candidates, count);
     free(candidates);
     free(values);
     return allocated ? HBIP_OK : hbip_out_of_memory(error);

@@ -159,12 +159,11 @@ void hbip_defects_report(const hbip_defects *defects, hbip_defect_count count, s
     char where[48] = "";
     if (geometry->channels > 1)
         (void)snprintf(where, sizeof where, "channel %zu: ", channel + 1);
-    if (count.saturated)
-        hbip_notice(context, "%spixels that are saturated at %g count as missing: %zu", where,
-                    defects->level, count.saturated);
-    if (count.hot)
-        hbip_notice(context, "%shot pixels, too sharp for the PSF, count as missing: %zu", where,
-                    count.hot);
-    hbip_record_number(context, channel, "saturated-pixels", (double)count.saturated);
-    hbip_record_number(context, channel, "hot-pixels", (double)count.hot);
+    char line[160];
+    (void)snprintf(line, sizeof line, "%spixels that are saturated at %g count as missing", where,
+                   defects->level);
+    hbip_tally(context, channel, "saturated-pixels", count.saturated, line);
+    (void)snprintf(line, sizeof line, "%shot pixels, too sharp for the PSF, count as missing",
+                   where);
+    hbip_tally(context, channel, "hot-pixels", count.hot, line);
 }

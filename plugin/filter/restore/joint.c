@@ -28,8 +28,9 @@ static hbip_status plan(hbip_channel *c)
     if (status != HBIP_OK)
         return status;
     hbip_restoration unused = {0};
-    if (hbip_summarise(seen.volume).deviation > 0)
-        status = hbip_channel_plan(c, seen.volume, &unused);
+    const hbip_summary summary = hbip_summarise(seen.volume);
+    if (summary.deviation > 0)
+        status = hbip_channel_plan(c, summary, seen.volume, &unused);
     hbip_restoration_release(&unused);
     free(seen.copy);
     return status;

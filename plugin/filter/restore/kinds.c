@@ -1,6 +1,8 @@
 /* Deconvolution, denoising and inpainting differ only in their operator. */
 #include "joint.h"
+#include "resources.h"
 #include "theta.h"
+#include "tiled.h"
 
 #define SECTION(heading, rows, field)                         \
     {                                                         \
@@ -17,6 +19,7 @@ static const hbip_section sections[] = {
     SECTION("Solver", hbip_method_parameters, solver),
     SECTION("Solver", hbip_solver_parameters + 1, solver),
     SECTION("Further output", hbip_theta_parameters, theta),
+    SECTION("Resources", hbip_memory_parameters, memory),
     {0}};
 
 /* The first sections are for deconvolution alone. */
@@ -51,7 +54,7 @@ static hbip_status restore(const hbip_restore_job *job)
     if (invalid)
         hbip_notice(job->context, "pixels that are NaN or infinite count as missing: %zu", invalid);
     const size_t channels = job->input->geometry.channels;
-    const bool joint = job->settings->prior.groups == HBIP_GROUP_CHANNELS && channels > 1;
+    const bool joint = hbip_joins_channels(job->settings, job->field);
     hbip_status status = joint ? hbip_restore_jointly(job) : HBIP_OK;
     for (size_t c = 0; !joint && c < channels && status == HBIP_OK; c++)
         status = hbip_restore_channel(job, c);
@@ -64,7 +67,8 @@ static hbip_status restore(const hbip_restore_job *job)
 static hbip_status deconvolve(const void *settings, const hbip_image *input, hbip_image *output,
                               hbip_context *context, hbip_error *error)
 {
-    const hbip_restore_job job = {settings, true, input, output, context, error};
+    const hbip_restore_job job = {
+        settings, true, input, output, context, error, .field = &output->geometry};
     const hbip_status status = hbip_blur_begin(&job.settings->blur, &output->geometry, error);
     return status == HBIP_OK ? restore(&job) : status;
 }
@@ -72,25 +76,89 @@ static hbip_status deconvolve(const void *settings, const hbip_image *input, hbi
 static hbip_status denoise(const void *settings, const hbip_image *input, hbip_image *output,
                            hbip_context *context, hbip_error *error)
 {
-    return restore(&(hbip_restore_job){settings, false, input, output, context, error});
+    return restore(&(hbip_restore_job){settings, false, input, output, context, error,
+                                       .field = &output->geometry});
+}
+
+static hbip_status refuse_complete(hbip_error *error)
+{
+    return hbip_fail(error, HBIP_INVALID,
+                     "there is nothing to inpaint: give a mask, or set the missing pixels to NaN");
 }
 
 static hbip_status inpaint(const void *settings, const hbip_image *input, hbip_image *output,
                            hbip_context *context, hbip_error *error)
 {
     if (!((const hbip_restore_settings *)settings)->input.mask && count_invalid(input) == 0)
-        return hbip_fail(
-            error, HBIP_INVALID,
-            "there is nothing to inpaint: give a mask, or set the missing pixels to NaN");
+        return refuse_complete(error);
     return denoise(settings, input, output, context, error);
 }
+
+static bool deconvolves_whole(const void *settings, const hbip_geometry *geometry, double usable)
+{
+    return hbip_restores_whole(settings, true, geometry, usable);
+}
+
+static bool denoises_whole(const void *settings, const hbip_geometry *geometry, double usable)
+{
+    return hbip_restores_whole(settings, false, geometry, usable);
+}
+
+static hbip_restore_job job_of(const void *settings, bool blurred, hbip_context *context,
+                               hbip_error *error)
+{
+    return (hbip_restore_job){settings, blurred, .context = context, .error = error};
+}
+
+static hbip_status plan_deconvolving(const void *settings, const hbip_source *source,
+                                     hbip_budget budget, hbip_tiling *tiling, hbip_context *context,
+                                     hbip_error *error)
+{
+    return hbip_restore_plan(job_of(settings, true, context, error), source, budget, tiling,
+                             &(size_t){0});
+}
+
+static hbip_status plan_denoising(const void *settings, const hbip_source *source,
+                                  hbip_budget budget, hbip_tiling *tiling, hbip_context *context,
+                                  hbip_error *error)
+{
+    return hbip_restore_plan(job_of(settings, false, context, error), source, budget, tiling,
+                             &(size_t){0});
+}
+
+static hbip_status plan_inpainting(const void *settings, const hbip_source *source,
+                                   hbip_budget budget, hbip_tiling *tiling, hbip_context *context,
+                                   hbip_error *error)
+{
+    const hbip_restore_job job = job_of(settings, false, context, error);
+    size_t missing = 0;
+    const hbip_status status = hbip_restore_plan(job, source, budget, tiling, &missing);
+    return status || missing || job.settings->input.mask ? status : refuse_complete(error);
+}
+
+static hbip_status deconvolve_tile(const void *settings, const hbip_tile_job *tile,
+                                   hbip_context *context, hbip_error *error)
+{
+    return hbip_restore_tile(job_of(settings, true, context, error), tile);
+}
+
+static hbip_status denoise_tile(const void *settings, const hbip_tile_job *tile,
+                                hbip_context *context, hbip_error *error)
+{
+    return hbip_restore_tile(job_of(settings, false, context, error), tile);
+}
+
+static const hbip_tiler deconv_tiler = {deconvolves_whole, plan_deconvolving, deconvolve_tile};
+static const hbip_tiler denoise_tiler = {denoises_whole, plan_denoising, denoise_tile};
+static const hbip_tiler inpaint_tiler = {denoises_whole, plan_inpainting, denoise_tile};
 
 const hbip_kind hbip_deconv_kind = {.name = "deconv",
                                     .summary = "Remove the blur and the noise of a microscope.",
                                     .sections = sections,
                                     .settings_size = sizeof(hbip_restore_settings),
                                     .output_geometry = blurred_geometry,
-                                    .run = deconvolve};
+                                    .run = deconvolve,
+                                    .tiler = &deconv_tiler};
 
 const hbip_kind hbip_denoise_kind = {.name = "denoise",
                                      .summary = "Remove the noise, and leave the blur.",
@@ -98,7 +166,8 @@ const hbip_kind hbip_denoise_kind = {.name = "denoise",
                                      .overrides = unblurred_defaults,
                                      .settings_size = sizeof(hbip_restore_settings),
                                      .output_geometry = sharp_geometry,
-                                     .run = denoise};
+                                     .run = denoise,
+                                     .tiler = &denoise_tiler};
 
 const hbip_kind hbip_inpaint_kind = {.name = "inpaint",
                                      .summary = "Fill in missing pixels, and denoise the others.",
@@ -106,4 +175,5 @@ const hbip_kind hbip_inpaint_kind = {.name = "inpaint",
                                      .overrides = unblurred_defaults,
                                      .settings_size = sizeof(hbip_restore_settings),
                                      .output_geometry = sharp_geometry,
-                                     .run = inpaint};
+                                     .run = inpaint,
+                                     .tiler = &inpaint_tiler};

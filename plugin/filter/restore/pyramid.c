@@ -23,8 +23,7 @@ static float box_mean(hbip_volume fine, size_t z, size_t y, size_t x)
 
 hbip_coarse_volume hbip_halve(hbip_volume fine)
 {
-    const hbip_shape shape = {
-        {(fine.shape.z + 1) / 2, (fine.shape.y + 1) / 2, (fine.shape.x + 1) / 2}};
+    const hbip_shape shape = hbip_halved_shape(fine.shape);
     float *values = hbip_allocate(hbip_voxels(shape), sizeof *values);
     if (!values)
         return (hbip_coarse_volume){0};
@@ -37,13 +36,9 @@ hbip_coarse_volume hbip_halve(hbip_volume fine)
 
 hbip_psf hbip_halve_psf(const hbip_psf *fine)
 {
-    hbip_shape shape;
-    hbip_shape shift;
-    for (int axis = 0; axis < HBIP_AXES; axis++) {
-        const size_t reach = fine->shape.along[axis] / 2;
-        shape.along[axis] = 2 * ((reach + 1) / 2) + 1;
-        shift.along[axis] = reach % 2;
-    }
+    const hbip_shape shape = hbip_halved_psf_shape(fine->shape);
+    const hbip_shape shift = {
+        {fine->shape.z / 2 % 2, fine->shape.y / 2 % 2, fine->shape.x / 2 % 2}};
     float *values = hbip_allocate_zeroed(hbip_voxels(shape), sizeof *values);
     if (!values)
         return (hbip_psf){0};

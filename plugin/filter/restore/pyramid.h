@@ -19,6 +19,17 @@ static inline hbip_volume hbip_view(hbip_coarse_volume volume)
     return (hbip_volume){volume.values, volume.shape};
 }
 
+static inline hbip_shape hbip_halved_shape(hbip_shape fine)
+{
+    return (hbip_shape){{(fine.z + 1) / 2, (fine.y + 1) / 2, (fine.x + 1) / 2}};
+}
+
+/* Odd again, with half the reach, rounded up. */
+static inline hbip_shape hbip_halved_psf_shape(hbip_shape fine)
+{
+    return (hbip_shape){{(fine.z + 1) / 2 | 1, (fine.y + 1) / 2 | 1, (fine.x + 1) / 2 | 1}};
+}
+
 /* The mean of what is present in each 2 x 2 x 2 box; NaN where nothing is. */
 hbip_coarse_volume hbip_halve(hbip_volume fine);
 

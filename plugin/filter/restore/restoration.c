@@ -16,7 +16,7 @@ bool hbip_has_wide_blur(const hbip_plan *plan)
 
 /* The grid holds all the specimen whose light reaches the field or, for a wide blur, the part that
    is near enough to show detail. It is then a whole number of coarse voxels. */
-static hbip_window window_around(const hbip_plan *plan, hbip_shape field)
+hbip_window hbip_restoration_window(const hbip_plan *plan, hbip_shape field)
 {
     const hbip_shape psf = plan->psf.shape;
     hbip_shape margin = {{psf.z / 2, psf.y / 2, psf.x / 2}};
@@ -37,7 +37,7 @@ static hbip_status create_model(hbip_restoration *self, const hbip_plan *plan, h
     hbip_operator **model = &self->problem.model;
     const hbip_psf *psf = &plan->psf;
     if (psf->values) {
-        self->window = window_around(plan, volume.shape);
+        self->window = hbip_restoration_window(plan, volume.shape);
         return hbip_convolution_create(self->window, psf->values, psf->shape, model, error);
     }
     self->window = hbip_whole_window(volume.shape);

@@ -18,6 +18,9 @@ typedef struct {
 /* Whether the blur reaches so far that its outskirts are solved for on a coarser grid. */
 bool hbip_has_wide_blur(const hbip_plan *plan);
 
+/* Needs only the shape of the plan's PSF. */
+hbip_window hbip_restoration_window(const hbip_plan *plan, hbip_shape field);
+
 /* Borrows the volume, and leaves `u` and `far_light` for hbip_start to fill. The struct must not
    move afterwards. On failure too, release it. */
 hbip_status hbip_restoration_create(hbip_restoration *self, const hbip_plan *plan,

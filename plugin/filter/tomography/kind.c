@@ -90,6 +90,9 @@ static hbip_status reconstruct(const void *options, const hbip_image *input, hbi
                              .channel = channel,
                              .context = context,
                              .error = error};
+        /* The axis belongs to one scan. */
+        (void)hbip_apply_saved(context, channel, &job.used);
+        job.used.scan.center = settings->scan.center;
         status = reconstruct_channel(&job, angles, input, output);
     }
     free(views);

@@ -39,6 +39,9 @@ typedef struct hbip_filter hbip_filter;
 /* A filter with every option at its default. On failure `*filter` is NULL. */
 HBIP_API hbip_status hbip_filter_create(const char *op, hbip_filter **filter, hbip_error *error);
 
+/* The name of its operation. */
+HBIP_API const char *hbip_filter_op(const hbip_filter *filter);
+
 /* Harmless on NULL. */
 HBIP_API void hbip_filter_destroy(hbip_filter *filter);
 
@@ -92,6 +95,24 @@ HBIP_API hbip_status hbip_filter_set_output(hbip_filter *filter, const char *nam
                                             hbip_image *image, const char *destination,
                                             hbip_error *error);
 
+/* Settings
+   -------- */
+
+/* Takes the values of a report (hbip_filter_report), so that later runs infer nothing anew and
+   their results are comparable. Threads, memory and further outputs stay as they are. An option
+   that is set afterwards wins. After a failure, some of the values may have been taken. */
+HBIP_API hbip_status hbip_filter_load_settings(hbip_filter *filter, const char *settings,
+                                               hbip_error *error);
+
+/* Creates a filter for the report's operation, and loads it. On failure `*filter` is NULL. */
+HBIP_API hbip_status hbip_filter_from_settings(const char *settings, hbip_filter **filter,
+                                               hbip_error *error);
+
+/* A report names its images and does not hold them. This is the source of the image that the option
+   at `index` still waits for, or NULL. Runs are refused until it is set, or reset to its default.
+ */
+HBIP_API const char *hbip_filter_awaited_image(const hbip_filter *filter, size_t index);
+
 /* Running
    ------- */
 
@@ -113,7 +134,9 @@ HBIP_API hbip_status hbip_filter_output_geometry(const hbip_filter *filter,
                                                  hbip_error *error);
 
 /* Creates `output`, which the caller releases; after a failure it has no pixels. It must not be
-   `input`. A run changes neither the input nor the options, so a filter can run many times. */
+   `input`. A run changes neither the input nor the options, so a filter can run many times. The
+   option `memory` gives the tiles that it gives hbip_filter_stream (hbip/tiles.h); the two images
+   come on top of it. */
 HBIP_API hbip_status hbip_filter_run(hbip_filter *filter, const hbip_image *input,
                                      hbip_image *output, hbip_error *error);
 
@@ -122,6 +145,7 @@ HBIP_API hbip_status hbip_filter_run(hbip_filter *filter, const hbip_image *inpu
    "format", "version", "op"   1, hbip_version() and the operation
    each option, by its name    the value used: null if unset, "auto" if the run did not need it,
                                and an array by channel where channels differ
+   "inferred"                  the names of the options whose value the run chose
    "solves"                    channel, frame, iterations, stop, objective and seconds of each
    "notices"                   the lines given to the notice callback
 

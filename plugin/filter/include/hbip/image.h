@@ -46,6 +46,13 @@ typedef struct {
     float *pixels;
 } hbip_image;
 
+/* Part of one channel at one time point. In memory its pixels are dense, with x fastest. */
+typedef struct {
+    size_t frame, channel;
+    size_t z, y, x; /* Its first corner. */
+    size_t depth, height, width;
+} hbip_box;
+
 /* The most pixels that an image may have, over all its axes. */
 #define HBIP_MAX_PIXELS ((size_t)1 << 36)
 

@@ -37,13 +37,6 @@ HBIP_API hbip_status hbip_tiff_write(const char *path, const hbip_image *image, 
 
 /* Images of any size, a box at a time. A reader or a writer serves one thread at a time. */
 
-/* Part of one channel at one time point. In memory its pixels are dense, with x fastest. */
-typedef struct {
-    size_t frame, channel;
-    size_t z, y, x; /* Its first corner. */
-    size_t depth, height, width;
-} hbip_tiff_box;
-
 typedef struct hbip_tiff_reader hbip_tiff_reader;
 
 /* Reads all that hbip_tiff_read does but the pixels. On failure `*reader` is NULL. */
@@ -55,8 +48,8 @@ HBIP_API const hbip_geometry *hbip_tiff_reader_geometry(const hbip_tiff_reader *
 
 /* Boxes may come in any order. Besides `pixels`, this needs memory for one tile or compressed
    strip of the file, or for a megabyte of uncompressed rows. */
-HBIP_API hbip_status hbip_tiff_reader_read(hbip_tiff_reader *reader, hbip_tiff_box box,
-                                           float *pixels, hbip_error *error);
+HBIP_API hbip_status hbip_tiff_reader_read(hbip_tiff_reader *reader, hbip_box box, float *pixels,
+                                           hbip_error *error);
 
 /* Harmless on NULL. */
 HBIP_API void hbip_tiff_reader_close(hbip_tiff_reader *reader);
@@ -70,7 +63,7 @@ HBIP_API hbip_status hbip_tiff_writer_create(const char *path, const hbip_geomet
                                              hbip_error *error);
 
 /* Goes straight to the temporary file. Boxes may come in any order, and must not overlap. */
-HBIP_API hbip_status hbip_tiff_writer_write(hbip_tiff_writer *writer, hbip_tiff_box box,
+HBIP_API hbip_status hbip_tiff_writer_write(hbip_tiff_writer *writer, hbip_box box,
                                             const float *pixels, hbip_error *error);
 
 /* Gives the file its name atomically, unless pixels are still missing. Call it at most once. */

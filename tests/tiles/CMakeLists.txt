@@ -1,0 +1,8 @@
+hbip_c_test(tile_api hbip_filter)
+
+foreach(name IN ITEMS settings many_files tiles)
+  hbip_python_test(${name})
+endforeach()
+
+# The sanitizer's shadow memory would count against the bound.
+set_property(TEST tiles APPEND PROPERTY ENVIRONMENT "SANITIZED=$<BOOL:${HBIP_SANITIZE}>")
