@@ -1,5 +1,6 @@
 #include "interrupt.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -8,13 +9,15 @@
 
 /* Atomic, since a signal may arrive on any of OpenMP's threads. */
 static atomic_int held, pending;
-static char farewell[64];
+static char farewell[64], draft[PATH_MAX];
 
 /* Dies of the signal itself, which is how a shell knows to leave its loop. */
 static void stop(int number)
 {
     const ssize_t written = write(STDERR_FILENO, farewell, strlen(farewell));
     (void)written;
+    if (*draft)
+        (void)unlink(draft);
     (void)signal(number, SIG_DFL);
     (void)raise(number);
 }
@@ -40,6 +43,11 @@ void interrupt_install(const char *program_name, bool mid_line)
     }
     /* A file size limit then fails the write, which cleans up after itself. */
     (void)signal(SIGXFSZ, SIG_IGN);
+}
+
+void interrupt_set_draft(const char *path)
+{
+    (void)snprintf(draft, sizeof draft, "%s", path);
 }
 
 void interrupt_hold(void)

@@ -1,6 +1,7 @@
 #include "stack_run.h"
 
 #include "hbip/tiles.h"
+#include "interrupt.h"
 
 hbip_status stack_inspect(const hbip_filter *filter, const char *input, hbip_geometry *geometry,
                           hbip_error *error)
@@ -26,6 +27,17 @@ static hbip_status write_box(void *writer, hbip_box box, const float *pixels, hb
     return hbip_tiff_writer_write(writer, box, pixels, error);
 }
 
+static hbip_status open_draft(const char *output, const hbip_geometry *geometry, stack_draft *draft,
+                              hbip_error *error)
+{
+    interrupt_hold();
+    const hbip_status status =
+        hbip_tiff_writer_create(output, geometry, draft->type, &draft->writer, error);
+    interrupt_set_draft(status ? "" : hbip_tiff_writer_draft(draft->writer));
+    interrupt_resume();
+    return status;
+}
+
 hbip_status stack_run(hbip_filter *filter, const char *input, const char *output,
                       stack_draft *draft, hbip_error *error)
 {
@@ -40,7 +52,7 @@ hbip_status stack_run(hbip_filter *filter, const char *input, const char *output
     hbip_geometry geometry;
     status = hbip_filter_output_geometry(filter, &source.geometry, &geometry, error);
     if (!status)
-        status = hbip_tiff_writer_create(output, &geometry, draft->type, &draft->writer, error);
+        status = open_draft(output, &geometry, draft, error);
     if (!status)
         status = hbip_filter_stream(filter, &source, &(hbip_sink){write_box, draft->writer}, error);
     hbip_tiff_reader_close(reader);

@@ -229,6 +229,11 @@ hbip_status hbip_output_commit(hbip_output *output, hbip_error *error)
     return done ? HBIP_OK : cannot_write(output->name, error);
 }
 
+const char *hbip_output_draft(const hbip_output *output)
+{
+    return output->file.path;
+}
+
 void hbip_output_close(hbip_output *output)
 {
     if (output && output->file.descriptor >= 0)

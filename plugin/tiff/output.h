@@ -18,6 +18,9 @@ hbip_status hbip_output_reserve(hbip_output *output, uint64_t size, hbip_error *
 hbip_status hbip_output_put(hbip_output *output, uint64_t offset, const void *bytes, size_t size,
                             hbip_error *error);
 
+/* "" while it has no name. */
+const char *hbip_output_draft(const hbip_output *output);
+
 /* Gives the path the draft, with the guarantees of hbip_file_write. */
 hbip_status hbip_output_commit(hbip_output *output, hbip_error *error);
 

@@ -177,6 +177,11 @@ hbip_status hbip_tiff_writer_commit(hbip_tiff_writer *writer, hbip_error *note, 
     return status == HBIP_OK ? hbip_output_commit(writer->output, error) : status;
 }
 
+const char *hbip_tiff_writer_draft(const hbip_tiff_writer *writer)
+{
+    return hbip_output_draft(writer->output);
+}
+
 void hbip_tiff_writer_close(hbip_tiff_writer *writer)
 {
     if (!writer)

@@ -30,10 +30,10 @@ static void read_corner(hbip_tiff_reader *reader, const hbip_geometry *g)
 {
     const size_t height = g->height < SIDE ? g->height : SIDE,
                  width = g->width < SIDE ? g->width : SIDE;
-    const hbip_tiff_box box = {g->frames - 1,    g->channels - 1,
-                               g->depth - 1,     g->height - height,
-                               g->width - width, 1,
-                               height,           width};
+    const hbip_box box = {g->frames - 1,    g->channels - 1,
+                          g->depth - 1,     g->height - height,
+                          g->width - width, 1,
+                          height,           width};
     float pixels[SIDE * SIDE];
     hbip_error error = {""};
     (void)fuzz_succeeded(hbip_tiff_reader_read(reader, box, pixels, &error), &error);

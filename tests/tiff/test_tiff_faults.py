@@ -81,10 +81,10 @@ def test_a_signal_during_the_write(output, number):
     command = words(output, LARGE)
     with started(command, until=is_writing_image) as process:
         process.send_signal(number)
-    if output.read_bytes() != b"earlier":  # Ctrl-C waits for the write, and a kill may come late.
+    if output.read_bytes() != b"earlier":  # The signal may come late.
         assert np.array_equal(tifffile.imread(output), LARGE)
     else:
-        assert process.returncode == -signal.SIGKILL
+        assert process.returncode == -number
     assert np.array_equal(tifffile.imread(output.with_name("in.tif")), LARGE)
     assert len(list(output.parent.glob("[!.]*"))) == 3
 

@@ -66,6 +66,10 @@ HBIP_API hbip_status hbip_tiff_writer_create(const char *path, const hbip_geomet
 HBIP_API hbip_status hbip_tiff_writer_write(hbip_tiff_writer *writer, hbip_box box,
                                             const float *pixels, hbip_error *error);
 
+/* The path of the temporary file, for a signal handler to remove. It is "" on most local file
+   systems, where the file has no name and vanishes with the process. */
+HBIP_API const char *hbip_tiff_writer_draft(const hbip_tiff_writer *writer);
+
 /* Gives the file its name atomically, unless pixels are still missing. Call it at most once. */
 HBIP_API hbip_status hbip_tiff_writer_commit(hbip_tiff_writer *writer, hbip_error *note,
                                              hbip_error *error);
