@@ -77,7 +77,7 @@ def intensity(case: Case, model: str, wavelength: float, z: np.ndarray, size: in
 
 
 def from_peer(case: Case, model: str, shape: tuple[int, ...]) -> np.ndarray:
-    """Centred, as hbip's, on the plane where the point is brightest."""
+    """Centred on the plane where a widefield image of the point is brightest."""
     leading = case.excitation if case.modality == "two-photon" else case.wavelength
     focus = case.depth
     for reach in (case.depth / 2, case.depth / 200):
@@ -98,6 +98,12 @@ def from_peer(case: Case, model: str, shape: tuple[int, ...]) -> np.ndarray:
     return psf**2 if case.modality == "two-photon" else psf
 
 
+def about_peak(psf: np.ndarray, planes: int) -> np.ndarray:
+    """A pinhole moves the brightest plane, and hbip centres on that."""
+    peak = int(psf[:, psf.shape[1] // 2, psf.shape[2] // 2].argmax())
+    return psf[peak - planes // 2 : peak + planes // 2 + 1]
+
+
 def difference(ours: np.ndarray, theirs: np.ndarray) -> str:
     """In the 2-norm, with both scaled to a norm of 1."""
     return f"{np.linalg.norm(ours / np.linalg.norm(ours) - theirs / np.linalg.norm(theirs)):.1%}"
@@ -109,7 +115,11 @@ def main() -> None:
         for case in CASES:
             ours = from_hbip(case, Path(folder))
             media = f"{case.immersion_index}, {case.sample_index}, {case.depth} µm"
-            peers = [from_peer(case, model, ours.shape) for model in ("scalar", "vectorial")]
+            deeper = (len(ours) + 10, *ours.shape[1:])
+            peers = [
+                about_peak(from_peer(case, model, deeper), len(ours))
+                for model in ("scalar", "vectorial")
+            ]
             print_row(case.modality, case.na, media, *(difference(ours, peer) for peer in peers))
 
 

@@ -241,7 +241,7 @@ hbip_status hbip_psf_from_measurement(const hbip_psf_measurement *measurement, h
 {
     *psf = (hbip_psf){0};
     *note = (hbip_psf_note){0};
-    double steps[HBIP_AXES];
+    double steps[HBIP_AXES] = {0};
     hbip_shape peak;
     hbip_status status = check_values(measurement, error);
     if (status == HBIP_OK)
