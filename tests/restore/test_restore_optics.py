@@ -9,7 +9,7 @@ from scenes import blobs, counts, distance, microscope
 from scipy import signal
 
 IMAGE = counts(blobs((48, 48)))
-STACK = np.stack([IMAGE] * 5)
+STACK = np.stack([IMAGE[:20, :20]] * 5)
 QUICK = {"lam": 1, "eta": 1, "iterations": 1}
 LENS = {"na": 1.2, "pixel_size": 0.06, "z_step": 0.2}
 
