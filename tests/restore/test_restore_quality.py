@@ -22,7 +22,7 @@ def test_optics_do_as_well_as_the_true_psf(restore):
     data, psf, truth = microscope(*PLANE)
     result = restore("deconv", data, na=1.4, wavelength=520, pixel_size=0.08)
     assert "widefield (assumed)" in result.stderr
-    assert "immersion-index of 1.515" in result.stderr
+    assert "immersion-index 1.515 (assumed)" in result.stderr
     assert result.report["psf-source"] == "optics"
     assert gain_db(result.image, restore("deconv", data, psf=psf).image, truth) > -0.5
 
