@@ -21,6 +21,6 @@ function(hbip_python_test name)
     "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
 
-foreach(suite IN ITEMS core regression lasso camera operators psf filter text tiff fuzz cli fit restore tiles tomography)
+foreach(suite IN ITEMS core regression lasso camera operators psf filter text tiff fuzz cli fit restore tiles tomography python)
   add_subdirectory(${suite})
 endforeach()

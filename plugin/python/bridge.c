@@ -1,5 +1,6 @@
 #include "bridge.h"
 
+#include "hbip/tiles.h"
 #include "operator.h"
 
 #include <pthread.h>
@@ -113,7 +114,8 @@ size_t hbip_struct_size(const char *name)
         const char *name;
         size_t size;
     } structs[] = {SIZE_OF(hbip_error), SIZE_OF(hbip_phrase),    SIZE_OF(hbip_option),
-                   SIZE_OF(hbip_image), SIZE_OF(hbip_fit_input), SIZE_OF(hbip_fit_result)};
+                   SIZE_OF(hbip_image), SIZE_OF(hbip_tile),      SIZE_OF(hbip_source),
+                   SIZE_OF(hbip_sink),  SIZE_OF(hbip_fit_input), SIZE_OF(hbip_fit_result)};
     for (size_t i = 0; i < sizeof structs / sizeof *structs; i++)
         if (strcmp(name, structs[i].name) == 0)
             return structs[i].size;

@@ -7,11 +7,13 @@ from collections.abc import Callable, Mapping
 from contextvars import copy_context
 from ctypes import byref, c_void_p
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ._images import companion_image, lend
+from ._images import adopt, companion_image, lend
 from ._library import (
     CANCELLED,
     NOTICE,
@@ -25,7 +27,8 @@ from ._library import (
 )
 from ._memory import dense, on_release
 from ._options import Option, create_handle, options
-from ._progress import Listener, Progress, listening
+from ._progress import listening
+from ._types import Listener, Progress, Settings
 
 _POLL_SECONDS = 0.05
 _log = logging.getLogger("hbip")
@@ -41,9 +44,11 @@ class Result(Generic[_Array]):
     outputs: dict[str, Any]  # The further outputs, such as theta, by keyword.
 
 
-@NOTICE
-def _notice(user: int, line: bytes) -> None:
+def _log_notice(user: int, line: bytes) -> None:
     _log.warning("%s", text(line))
+
+
+_notice = NOTICE(_log_notice)
 
 
 class Filter:
@@ -51,7 +56,8 @@ class Filter:
         self.op = op
         self.handle = create_handle(op)
         on_release(self, lib.hbip_filter_destroy, self.handle)
-        self.outputs: dict[str, hbip_image] = {}
+        self.requested: dict[str, hbip_image] = {}  # Further outputs, by keyword.
+        self.outputs: dict[str, NDArray[np.float32]] = {}  # Those that the run made.
         self.borrowed: list[object] = []  # Whatever C points to, until the one run has ended.
         self._failure: BaseException | None = None
         self._watch = lib.hbip_watch_create(self.handle, _notice)
@@ -62,11 +68,23 @@ class Filter:
     def configure(self, values: Mapping[str, Any], axes: str = "") -> None:
         """Sets options by keyword. `axes` are those of the main image."""
         rows = {row.keyword: row for row in options(self.op)}
+        values = dict(values)
+        if self.op != "solve":
+            self._load(values.pop("settings", None))
         for keyword, value in values.items():
             if keyword not in rows:
                 raise TypeError(self._why_unknown(keyword))
             if value is not None:
                 self._set(rows[keyword], value, axes)
+
+    def _load(self, settings: Settings) -> None:
+        if isinstance(settings, Mapping):
+            report = json.dumps(dict(settings))
+        elif settings is not None:
+            report = Path(settings).read_text(encoding="utf-8-sig")
+        else:
+            return
+        check(lib.hbip_filter_load_settings, self.handle, report.encode())
 
     def _why_unknown(self, keyword: str) -> str:
         name = keyword.replace("_", "-")
@@ -86,7 +104,7 @@ class Filter:
             if not isinstance(value, bool | np.bool_):
                 raise TypeError(f"{row.keyword} must be True or False")
             if value:
-                self.outputs[row.keyword] = image = hbip_image()
+                self.requested[row.keyword] = image = hbip_image()
                 check(lib.hbip_filter_set_output, *target, byref(image), None)
         elif row.kind == "flag" and not isinstance(value, str):
             check(lib.hbip_filter_set, *target, row.choices[bool(value)].encode())
@@ -131,8 +149,12 @@ class Filter:
         """
         done = threading.Event()
 
+        def work_and_adopt() -> None:
+            work()
+            self.outputs = {key: adopt(made) for key, made in self.requested.items() if made.pixels}
+
         def work_and_tell() -> None:
-            self.guarded(work)()
+            self.guarded(work_and_adopt)()
             self.borrowed.clear()
             done.set()
 

@@ -49,6 +49,11 @@ _IMAGE_KEYWORDS = (
         "str | None",
         'A letter of "TCZYX" for each axis. Without it, two axes are "YX" and three are "ZYX".',
     ),
+    Argument(
+        "settings",
+        "Settings",
+        "A report, or the path of one, whose values apply unchanged. Other keywords win.",
+    ),
 )
 _MATRIX_KEYWORDS = (
     Argument("analysis", "Matrix | None", "D, with a column for each unknown."),

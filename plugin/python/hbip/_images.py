@@ -28,11 +28,10 @@ class Image:
     pixel_height: float = 0  # If pixels are not square.
 
 
-def _labelled(image: Any, name: str) -> Image:
-    if _itk.is_image(image):
-        image = Image(*_itk.describe(image))
-    elif not isinstance(image, Image):
-        image = Image(image)
+def _labelled(source: Any, name: str) -> Image:
+    image = source if isinstance(source, Image) else Image(source)
+    if _itk.is_image(source):
+        image = Image(*_itk.describe(source))
     pixels = image.pixels
     if hasattr(pixels, "dims") and hasattr(pixels, "data"):  # xarray
         if not image.axes and all(str(dim).upper() in tuple(ORDER) for dim in pixels.dims):

@@ -86,6 +86,25 @@ class hbip_image(Structure):
     _fields_ = (("geometry", hbip_geometry), ("pixels", c_void_p))
 
 
+class hbip_box(Structure):
+    _fields_ = _each(c_size_t, "frame channel z y x depth height width")
+
+
+class hbip_tile(Structure):
+    _fields_ = (*_each(hbip_box, "read write"), ("channels", c_size_t))
+
+
+TRANSFER = CFUNCTYPE(c_int, c_void_p, hbip_box, c_void_p, c_void_p)
+
+
+class hbip_source(Structure):
+    _fields_ = (("geometry", hbip_geometry), ("read", TRANSFER), ("user", c_void_p))
+
+
+class hbip_sink(Structure):
+    _fields_ = (("write", TRANSFER), ("user", c_void_p))
+
+
 class hbip_matrix(Structure):
     _fields_ = (
         ("layout", c_int),
@@ -143,6 +162,11 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hbip_filter_output_geometry": (c_int, _ANY, _ANY, _ANY, _ANY),
     "hbip_filter_run": (c_int, _ANY, _ANY, _ANY, _ANY),
     "hbip_filter_report": (_TEXT, _ANY),
+    "hbip_filter_load_settings": (c_int, _ANY, _TEXT, _ANY),
+    "hbip_filter_plan": (c_int, _ANY, _ANY, _ANY),
+    "hbip_filter_tile_count": (c_size_t, _ANY),
+    "hbip_filter_tile": (c_int, _ANY, c_size_t, _ANY, _ANY),
+    "hbip_filter_run_tile": (c_int, _ANY, c_size_t, _ANY, _ANY, _ANY),
     "hbip_fit_create": (c_int, _ANY, _ANY),
     "hbip_fit_run": (c_int, _ANY, _ANY, _ANY, _ANY),
     "hbip_fit_release": (None, _ANY),
@@ -154,7 +178,17 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hbip_products_destroy": (None, _ANY),
     "hbip_struct_size": (c_size_t, _TEXT),
 }
-_MIRRORS = (hbip_error, hbip_phrase, hbip_option, hbip_image, hbip_fit_input, hbip_fit_result)
+_MIRRORS = (
+    hbip_error,
+    hbip_phrase,
+    hbip_option,
+    hbip_image,
+    hbip_tile,
+    hbip_source,
+    hbip_sink,
+    hbip_fit_input,
+    hbip_fit_result,
+)
 
 
 def _load() -> CDLL:

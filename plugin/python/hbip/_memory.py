@@ -32,10 +32,15 @@ def require_real(dtype: DTypeLike, name: str) -> None:
         raise TypeError(f"{name} must hold real numbers, not {dtype}")
 
 
+def filled(array: Any) -> NDArray[Any]:
+    """With NaN for masked values."""
+    if np.ma.is_masked(array):
+        return np.where(array.mask, np.float32("nan"), array.data)
+    return np.asarray(array)
+
+
 def dense(values: Any, dtype: DTypeLike, name: str) -> NDArray[Any]:
-    """Aligned and in C's order. Masked values become NaN."""
-    array = np.asarray(values)
+    """Aligned and in C's order."""
+    array = np.asanyarray(values)
     require_real(array.dtype, name)
-    if np.ma.is_masked(values):
-        array = np.where(values.mask, np.float32("nan"), array)
-    return np.require(array, dtype, ["C", "A"])
+    return np.require(filled(array), dtype, ["C", "A"])

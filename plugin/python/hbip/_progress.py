@@ -1,10 +1,9 @@
 """What the `progress` keyword stands for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-Listener = Callable[[str, float], object]
-Progress = bool | Listener | None
+from ._types import Listener, Progress
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Running an operation on an image."""
 
-from collections.abc import Mapping
 from ctypes import byref
 from typing import Any
 
@@ -8,9 +7,9 @@ from numpy.typing import NDArray
 
 from . import _itk
 from ._filter import Filter, Result
-from ._images import Image, adopt, lend, main_image, with_axes_of
+from ._images import Image, adopt, is_lazy, lend, main_image, with_axes_of
 from ._library import check, hbip_geometry, hbip_image, lib
-from ._progress import Progress
+from ._types import Progress
 
 
 def run(
@@ -25,31 +24,43 @@ def run(
 ) -> Any:
     """Runs one of `operations()` by name, with the keywords that `deconvolve` describes."""
     labelled = main_image(image, axes)
-    configured = Filter(op)
-    configured.configure(options, labelled.axes)
-    if configured.outputs and not full_output:
-        raise ValueError(f"{next(iter(configured.outputs))} needs full_output=True")
-    made, pixels = _run_whole(configured, labelled, progress)
-    array = with_axes_of(labelled, pixels.pop(""))
+    if is_lazy(labelled.pixels):
+        from ._dask import run_lazily
+
+        return run_lazily(op, labelled, options, progress, full_output)
+    configured = configured_filter(op, labelled, options, full_output)
+    pixels, geometry = _run_whole(configured, labelled, progress)
+    array = with_axes_of(labelled, pixels)
     if _itk.is_image(image):
-        array = _as_itk(op, array, made, image)
-    outputs = {name: with_axes_of(labelled, further) for name, further in pixels.items()}
-    return Result(array, configured.report(), outputs) if full_output else array
+        array = _as_itk(op, array, geometry, image)
+    return result_of(configured, labelled, array) if full_output else array
+
+
+def configured_filter(op: str, image: Image, options: dict[str, Any], full_output: bool) -> Filter:
+    configured = Filter(op)
+    configured.configure(options, image.axes)
+    if configured.requested and not full_output:
+        raise ValueError(f"{next(iter(configured.requested))} needs full_output=True")
+    return configured
+
+
+def result_of(ended: Filter, image: Image, array: Any) -> Result[Any]:
+    outputs = {name: with_axes_of(image, pixels) for name, pixels in ended.outputs.items()}
+    return Result(array, ended.report(), outputs)
 
 
 def _run_whole(
     configured: Filter, image: Image, progress: Progress
-) -> tuple[hbip_geometry, dict[str, NDArray[Any]]]:
+) -> tuple[NDArray[Any], hbip_geometry]:
     lent, made = lend(image), hbip_image()
-    pixels: dict[str, NDArray[Any]] = {}
+    adopted = []
 
     def work() -> None:
         check(lib.hbip_filter_run, configured.handle, byref(lent), byref(made))
-        outputs: Mapping[str, hbip_image] = {"": made, **configured.outputs}
-        pixels.update((name, adopt(output)) for name, output in outputs.items() if output.pixels)
+        adopted.append(adopt(made))  # Here, so that an interrupted caller leaks nothing.
 
     configured.run(work, progress)
-    return made.geometry, pixels
+    return adopted[0], made.geometry
 
 
 def _as_itk(op: str, array: NDArray[Any], made: hbip_geometry, model: Any) -> Any:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ._filter import Filter, Result
 from ._library import PRODUCT, check, hbip_fit_input, hbip_fit_result, hbip_matrix, lib
 from ._memory import dense, on_release, require_real, view
-from ._progress import Progress
+from ._types import Progress
 
 _COLUMN_MAJOR, _ROW_MAJOR, _CSC, _MATRIX_FREE = range(1, 5)
 _running: list[Filter] = []
