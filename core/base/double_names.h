@@ -51,6 +51,7 @@
 #define hbip_system_precondition hbip_system_precondition_double
 #define hbip_system_release hbip_system_release_double
 #define hbip_system_solve hbip_system_solve_double
+#define hbip_score hbip_score_double
 #define hbip_tune hbip_tune_double
 #define hbip_variable_of hbip_variable_of_double
 #define hbip_variance_count hbip_variance_count_double

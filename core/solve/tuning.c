@@ -35,11 +35,24 @@ static bool report(void *context, double fraction)
     return !monitor.report || monitor.report(monitor.context, done);
 }
 
+typedef struct {
+    const hbip_data_term *data;
+    real *prediction;
+} comparison;
+
 static void add_misfit(void *context, size_t first, size_t count, double *sums)
 {
-    const search *s = context;
-    sums[0] += hbip_rewrite_run(hbip_data_gradient(&s->tuning->score), s->prediction + first, first,
-                                count);
+    const comparison *c = context;
+    sums[0] += hbip_rewrite_run(hbip_data_gradient(c->data), c->prediction + first, first, count);
+}
+
+hbip_status hbip_score(hbip_operator *model, const hbip_data_term *data, const real *u,
+                       real *scratch, double *score, hbip_error *error)
+{
+    const hbip_status status = model->slots->forward(model, u, scratch, error);
+    if (status == HBIP_OK)
+        hbip_for_blocks(model->sites, add_misfit, &(comparison){data, scratch}, 1, score);
+    return status;
 }
 
 static void set_penalty(const search *s, point p)
@@ -63,10 +76,9 @@ static hbip_status try_point(search *s, point p, double *score)
     memcpy(s->trial_u, s->best_u, bytes);
     hbip_status status = hbip_solver_complete(s->solver, &control, s->trial_u, &outcome, s->error);
     if (status == HBIP_OK)
-        status = model->slots->forward(model, s->trial_u, s->prediction, s->error);
+        status = hbip_score(model, &s->tuning->score, s->trial_u, s->prediction, score, s->error);
     if (status != HBIP_OK)
         return status;
-    hbip_for_blocks(model->sites, add_misfit, s, 1, score);
     s->solves++;
     if (*score < s->best_score) {
         s->best = p;

@@ -10,6 +10,10 @@ typedef struct {
     hbip_control control; /* Of each solve. The first, from a cold start, may take twice as long. */
 } hbip_tuning;
 
+/* The misfit of A u to `data`. `scratch` has room for A u. */
+hbip_status hbip_score(hbip_operator *model, const hbip_data_term *data, const real *u,
+                       real *scratch, double *score, hbip_error *error);
+
 /* Walks from the values in `penalty`, which belongs to the solver's problem, to the best ones, each
    solve starting from the last. `u` holds a start, and afterwards an estimate near those values. */
 hbip_status hbip_tune(hbip_solver *solver, hbip_penalty *penalty, const hbip_tuning *tuning,

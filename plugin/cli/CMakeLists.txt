@@ -1,5 +1,5 @@
 add_library(hbip_cli STATIC arguments.c batch.c console.c help.c interrupt.c program.c results.c
-                            settings_file.c stack_run.c)
+                            settings_file.c stack_run.c tuning_page.c)
 target_include_directories(hbip_cli PUBLIC .)
 target_link_libraries(hbip_cli PUBLIC hbip_filter hbip_text hbip_tiff)
 

@@ -5,6 +5,7 @@
 #include "interrupt.h"
 #include "settings_file.h"
 #include "stack_run.h"
+#include "tuning_page.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@ typedef struct {
     size_t image_count;
     result_set results;
     stack_draft draft;
+    tuning_page tuning;
 } job;
 
 /* NULL unless the option names a file. */
@@ -49,17 +51,20 @@ static hbip_status configure(job *work, hbip_error *error)
     if (!status)
         status = arguments_apply(command, work->filter, error);
     if (!status)
+        status = tuning_page_open(&work->tuning, command, work->filter, error);
+    if (!status)
         status = choose_type(command->own[OPTION_TYPE], &work->draft.type, error);
     return status ? status : batch_create(command, &work->files, error);
 }
 
-enum { OUTPUT_RESULT, REPORT_RESULT, FURTHER_RESULTS };
+enum { OUTPUT_RESULT, REPORT_RESULT, PAGE_RESULT, FURTHER_RESULTS };
 
 static hbip_status list_results(job *work, hbip_error *error)
 {
     const arguments *command = &work->command;
     result_file *files = work->results.file;
     files[REPORT_RESULT] = result_report(command->own[OPTION_REPORT], NULL);
+    files[PAGE_RESULT] = tuning_page_result(&work->tuning);
     hbip_status status = HBIP_OK;
     for (size_t i = 0, next = FURTHER_RESULTS; !status && i < command->option_count; i++) {
         const hbip_parameter *row = file_option(work, i);
@@ -242,6 +247,7 @@ static int dispatch(job *work, hbip_error *error)
 static void release(job *work)
 {
     hbip_filter_destroy(work->filter);
+    hbip_page_destroy(work->tuning.page);
     for (size_t i = 0; i < work->image_count; i++)
         hbip_image_release(&work->images[i]);
     free(work->images);

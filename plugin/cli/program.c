@@ -24,6 +24,10 @@ const program filter_program = {
     ".ome.tif. Several inputs, followed by a folder for the outputs, share the values that are "
     "chosen for the first.",
     {[OPTION_OP] = {"op", "NAME", "The operation. With --help, list its options.", "General"},
+     [OPTION_TUNE] = {"tune", "FILE",
+                      "Sweep lambda and eta, write what was found as an HTML page, and write the "
+                      "output at the best values. For deconv, denoise and inpaint.",
+                      "General"},
      [OPTION_TYPE] = {"type", "NAME",
                       "The output's samples: float32, the default, or uint16, which rounds them "
                       "and says if any are clipped.",

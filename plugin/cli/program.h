@@ -23,7 +23,7 @@ typedef struct {
     program_option options[MOST_PROGRAM_OPTIONS]; /* The common ones are left empty. */
 } program;
 
-enum { OPTION_OP = COMMON_OPTIONS, OPTION_TYPE, OPTION_SETTINGS };
+enum { OPTION_OP = COMMON_OPTIONS, OPTION_TYPE, OPTION_SETTINGS, OPTION_TUNE };
 extern const program filter_program;
 
 /* NULL past the last. */

@@ -27,6 +27,7 @@ struct hbip_filter {
     hbip_callbacks callbacks;
     json_t *saved; /* What loaded settings had inferred or found, by key. NULL without any. */
     char *report;
+    struct hbip_page *page; /* Borrowed; may be NULL. */
     size_t count;
     hbip_entry entries[];
 };

@@ -128,7 +128,8 @@ static bool is_inferred(const json_t *report, const char *name)
 bool hbip_is_carried(const hbip_parameter *row)
 {
     return row->type != HBIP_OUTPUT && strcmp(row->name, "threads") != 0 &&
-           strcmp(row->name, "memory") != 0;
+           strcmp(row->name, "memory") != 0 && strcmp(row->name, "region") != 0 &&
+           strcmp(row->name, "reference") != 0;
 }
 
 static hbip_status load_option(hbip_filter *filter, hbip_entry *entry, const json_t *report,

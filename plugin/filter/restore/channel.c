@@ -2,6 +2,7 @@
 
 #include "self_tuning.h"
 #include "start.h"
+#include "sweep/sweep.h"
 #include "theta.h"
 
 #include <omp.h>
@@ -74,7 +75,9 @@ hbip_status hbip_channel_plan(hbip_channel *c, hbip_summary summary, hbip_volume
         isnan(c->used.prior.lambda), isnan(c->used.prior.eta) && c->plan.prior.lambda > 0,
         hbip_noise_reach(&c->used.camera), begin_stage(c, "tuning", c->brightest)};
     if (request.choose_lambda || request.choose_eta)
-        status = hbip_tune_plan(&c->plan, &request, brightest, warm, job->error);
+        status = hbip_sweep_wanted(job)
+                     ? hbip_sweep(c, &request, brightest)
+                     : hbip_tune_plan(&c->plan, &request, brightest, warm, job->error);
     const hbip_prior_settings given = c->used.prior;
     c->used.prior = c->plan.prior;
     c->used.prior.groups = given.groups;

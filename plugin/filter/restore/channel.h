@@ -9,6 +9,7 @@
 #include "noise.h"
 #include "observation.h"
 #include "restoration.h"
+#include "sweep/options.h"
 
 /* Reports a finished solve of channel `index`, with a notice if it did not converge. */
 void hbip_record_outcome(hbip_context *context, size_t index, size_t frame,
@@ -23,6 +24,7 @@ typedef struct {
     hbip_solver_settings solver;
     hbip_image *theta;
     double memory;
+    hbip_sweep_settings sweep;
 } hbip_restore_settings;
 
 static inline bool hbip_joins_channels(const hbip_restore_settings *settings,

@@ -18,6 +18,7 @@ static const hbip_section sections[] = {
     SECTION("Prior", hbip_prior_parameters, prior),
     SECTION("Solver", hbip_method_parameters, solver),
     SECTION("Solver", hbip_solver_parameters + 1, solver),
+    SECTION("Tuning page", hbip_sweep_parameters, sweep),
     SECTION("Further output", hbip_theta_parameters, theta),
     SECTION("Resources", hbip_memory_parameters, memory),
     {0}};
@@ -31,6 +32,8 @@ static const hbip_override unblurred_defaults[] = {
 
 static hbip_status sharp_geometry(const void *settings, hbip_geometry *geometry, hbip_error *error)
 {
+    if (hbip_sweep_check(&((const hbip_restore_settings *)settings)->sweep, geometry, error))
+        return HBIP_INVALID;
     return hbip_input_geometry(&((const hbip_restore_settings *)settings)->input, geometry, error);
 }
 

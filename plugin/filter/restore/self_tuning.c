@@ -4,7 +4,6 @@
 #include "memory.h"
 #include "split.h"
 #include "start.h"
-#include "tuning.h"
 
 #include <stdlib.h>
 
@@ -45,26 +44,38 @@ static split split_crop(const hbip_plan *plan, hbip_shape guard, hbip_volume cro
     return result;
 }
 
-/* `parts` has room for the crop twice: the pixels to fit, and those to score. */
-static hbip_status tune_on(hbip_plan *plan, const hbip_tuning_request *request, hbip_volume crop,
-                           float *parts, hbip_restoration *restoration, hbip_error *error)
+hbip_status hbip_trial_begin(const hbip_plan *plan, const hbip_tuning_request *request,
+                             hbip_volume crop, float *parts, hbip_restoration *restoration,
+                             hbip_trial *trial, hbip_error *error)
 {
-    split data = split_crop(plan, request->guard, crop, parts);
+    const split data = split_crop(plan, request->guard, crop, parts);
+    *trial = (hbip_trial){{data.score, request->choose_lambda, request->choose_eta,
+                           control_of(plan, request->monitor)},
+                          data.noise_growth};
     if (data.noise_growth == 0)
         return HBIP_OK;
     hbip_status status = hbip_restoration_create(restoration, plan, crop, error);
-    hbip_problem *problem = &restoration->problem;
-    problem->data.values = data.fitted;
+    restoration->problem.data.values = data.fitted;
     if (status == HBIP_OK)
         status = hbip_start(restoration, plan, (hbip_monitor){0}, error);
-    data.score.background = problem->data.background;
-    const hbip_tuning tuning = {data.score, request->choose_lambda, request->choose_eta,
-                                control_of(plan, request->monitor)};
+    trial->tuning.score.background = restoration->problem.data.background;
+    return status;
+}
+
+static hbip_status tune_on(hbip_plan *plan, const hbip_tuning_request *request, hbip_volume crop,
+                           float *parts, hbip_restoration *restoration, hbip_error *error)
+{
+    hbip_trial trial;
+    hbip_status status = hbip_trial_begin(plan, request, crop, parts, restoration, &trial, error);
+    if (trial.noise_growth == 0)
+        return status;
+    hbip_problem *problem = &restoration->problem;
     if (status == HBIP_OK)
-        status = hbip_tune(restoration->solver, &problem->penalty, &tuning, restoration->u, error);
+        status =
+            hbip_tune(restoration->solver, &problem->penalty, &trial.tuning, restoration->u, error);
     problem->data.values = crop.values;
     if (request->choose_lambda)
-        problem->penalty.lambda /= data.noise_growth;
+        problem->penalty.lambda /= trial.noise_growth;
     plan->prior.lambda = problem->penalty.lambda;
     plan->prior.eta = problem->penalty.eta;
     return status;
