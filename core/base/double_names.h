@@ -38,6 +38,7 @@
 #define hbip_recorrupt hbip_recorrupt_double
 #define hbip_rewrite_run hbip_rewrite_run_double
 #define hbip_solver_complete hbip_solver_complete_double
+#define hbip_solver_complete_after hbip_solver_complete_after_double
 #define hbip_solver_destroy hbip_solver_destroy_double
 #define hbip_solver_run hbip_solver_run_double
 #define hbip_steer hbip_steer_double

@@ -43,9 +43,9 @@ static double fraction_done(history *h, double excess, double of_limit)
     return fmin(h->fraction, 1);
 }
 
-static hbip_status iterate_until_stop(hbip_solver *solver, const hbip_control *control,
-                                      hbip_iterate *iterate, hbip_outcome *outcome,
-                                      hbip_error *error)
+static hbip_status iterate_until_stop(size_t least, hbip_solver *solver,
+                                      const hbip_control *control, hbip_iterate *iterate,
+                                      hbip_outcome *outcome, hbip_error *error)
 {
     history h = {0};
     const hbip_monitor monitor = control->monitor;
@@ -55,7 +55,7 @@ static hbip_status iterate_until_stop(hbip_solver *solver, const hbip_control *c
         if (!isfinite(hbip_total(iterate->value)))
             return hbip_fail(error, HBIP_NUMERICAL, "the objective is not a finite number");
         const double excess = excess_of(&h, k, iterate, control->tolerance);
-        if (excess <= 1 || iterate->stalled)
+        if ((excess <= 1 && k >= least) || iterate->stalled)
             return HBIP_OK;
         outcome->stop = HBIP_ITERATION_LIMIT;
         if (k >= control->max_iterations)
@@ -71,21 +71,34 @@ static hbip_status iterate_until_stop(hbip_solver *solver, const hbip_control *c
     }
 }
 
-hbip_status hbip_solver_run(hbip_solver *solver, const hbip_control *control, real *u,
-                            hbip_outcome *outcome, hbip_error *error)
+static hbip_status run(size_t least, hbip_solver *solver, const hbip_control *control, real *u,
+                       hbip_outcome *outcome, hbip_error *error)
 {
     hbip_iterate iterate = {0};
     hbip_status status = solver->slots->start(solver, u, &iterate, error);
     if (status == HBIP_OK)
-        status = iterate_until_stop(solver, control, &iterate, outcome, error);
+        status = iterate_until_stop(least, solver, control, &iterate, outcome, error);
     solver->slots->finish(solver);
     return status;
+}
+
+hbip_status hbip_solver_run(hbip_solver *solver, const hbip_control *control, real *u,
+                            hbip_outcome *outcome, hbip_error *error)
+{
+    return run(0, solver, control, u, outcome, error);
 }
 
 hbip_status hbip_solver_complete(hbip_solver *solver, const hbip_control *control, real *u,
                                  hbip_outcome *outcome, hbip_error *error)
 {
-    const hbip_status status = hbip_solver_run(solver, control, u, outcome, error);
+    return hbip_solver_complete_after(0, solver, control, u, outcome, error);
+}
+
+hbip_status hbip_solver_complete_after(size_t least, hbip_solver *solver,
+                                       const hbip_control *control, real *u, hbip_outcome *outcome,
+                                       hbip_error *error)
+{
+    const hbip_status status = run(least, solver, control, u, outcome, error);
     if (status == HBIP_OK && outcome->stop == HBIP_STOPPED_BY_CALLER)
         return hbip_fail(error, HBIP_CANCELLED, "cancelled");
     return status;

@@ -65,6 +65,11 @@ hbip_status hbip_solver_run(hbip_solver *solver, const hbip_control *control, re
 hbip_status hbip_solver_complete(hbip_solver *solver, const hbip_control *control, real *u,
                                  hbip_outcome *outcome, hbip_error *error);
 
+/* The same, but it does not count as converged before `least` iterations. */
+hbip_status hbip_solver_complete_after(size_t least, hbip_solver *solver,
+                                       const hbip_control *control, real *u, hbip_outcome *outcome,
+                                       hbip_error *error);
+
 /* Harmless on NULL. */
 void hbip_solver_destroy(hbip_solver *solver);
 

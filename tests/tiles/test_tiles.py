@@ -28,6 +28,8 @@ def test_tiles_leave_no_seams(tmp_path, restore):
     tiled = restore("deconv", image, memory=f"{memory}M", **options)
     assert len(tiled.report["solves"]) > 1 == len(whole.report["solves"])
     assert distance(tiled.image, whole.image) < 0.01
+    pace = tiled.report["each-tile"]["iterations"]
+    assert {solve["iterations"] for solve in tiled.report["solves"]} == {pace}
     for axis in (0, 1):
         lines = np.sqrt(((tiled.image - whole.image) ** 2).mean(axis))
         assert lines.max() < 0.02 * np.sqrt((whole.image**2).mean())

@@ -1,5 +1,6 @@
 #include "channel.h"
 
+#include "pace.h"
 #include "self_tuning.h"
 #include "start.h"
 #include "sweep/sweep.h"
@@ -145,8 +146,7 @@ static hbip_status solve(hbip_channel *c, size_t frame, hbip_volume volume,
     const hbip_control control = hbip_channel_control(c, frame);
     hbip_outcome outcome = {0};
     if (status == HBIP_OK)
-        status = hbip_solver_complete(restoration->solver, &control, restoration->u, &outcome,
-                                      job->error);
+        status = hbip_pace_solve(c, control, restoration, &outcome);
     hbip_restoration_drop_solver(restoration);
     if (status == HBIP_OK && c->used.theta)
         status = hbip_theta_store(

@@ -2,6 +2,7 @@
 
 #include "footprint.h"
 #include "joint.h"
+#include "pace.h"
 #include "sample.h"
 
 #include <stdlib.h>
@@ -141,6 +142,8 @@ static hbip_status learn(planner *p, hbip_channel *c, const hbip_census *census,
     if (!status && part == HBIP_TUNING_SAMPLE)
         status = hbip_channel_plan(c, census->summary, seen.volume, &unused);
     hbip_restoration_release(&unused);
+    if (!status && part == HBIP_TUNING_SAMPLE)
+        status = hbip_pace_find(c, seen.volume);
     free(seen.copy);
     hbip_image_release(&image);
     p->job.input = NULL;
