@@ -76,15 +76,16 @@ def test_theta_names_the_memory_that_it_needs(tmp_path, restore):
 @pytest.mark.parametrize(
     ("op", "shape", "options"),
     [
-        ("deconv", (24, 200, 260), {"na": 1.2, "wavelength": 600, "modality": "widefield"}),
-        ("denoise", (90, 130, 130), {"levels": 2}),
+        ("deconv", (30, 130, 330), {"na": 1.2, "wavelength": 600, "modality": "confocal"}),
+        ("deconv", (8, 100, 600), {"na": 1.2, "wavelength": 600, "modality": "widefield"}),
+        ("denoise", (60, 110, 110), {"levels": 2}),
         ("denoise", (400, 400), {"solver": "ias"}),
     ],
 )
 def test_the_least_memory_holds(tmp_path, op, shape, options):
     image = counts(np.broadcast_to(blobs(shape[-2:]), shape))
     source = save(tmp_path / "big.tif", image, pixel_size=0.15, z_step=0.4)
-    options = options | {"lambda": 0.1, "eta": 0.3, "iterations": 3, "threads": 2}
+    options = options | {"lambda": 0.1, "eta": 0.3, "iterations": 3}
     memory = least_memory(tmp_path, op, source, **options)
     words = [f"--{key}={value}" for key, value in options.items()]
     cost = measured(
