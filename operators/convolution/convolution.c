@@ -243,7 +243,8 @@ static hbip_shape transform_shape(const hbip_window *window, hbip_shape psf)
         const size_t grid = window->outer.along[axis];
         const size_t corner = window->corner.along[axis];
         const size_t span = hbip_larger(corner + window->inner.along[axis], grid - corner);
-        shape.along[axis] = hbip_fft_size(hbip_larger(grid, span + psf.along[axis] / 2));
+        const size_t least = hbip_larger(grid, span + psf.along[axis] / 2);
+        shape.along[axis] = axis == HBIP_X ? hbip_fft_size(least) : hbip_fft_coprime_size(least);
     }
     return shape;
 }

@@ -1,29 +1,39 @@
 #include "fft.h"
 
 #include <pthread.h>
-#include <stdbool.h>
+#include <stdint.h>
 
 static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
 
-static bool is_quick(size_t length)
+/* The least length from `minimum` on that is `step` times a power of two times one of `factors`. */
+static size_t least_length(size_t minimum, size_t step, const size_t *factors)
 {
-    if (length > 1 && length % 2 != 0)
-        return false;
-    /* A length with both 5 and 7 as factors takes a third pass. */
-    const bool fives = length % 5 == 0;
-    static const size_t radices[] = {2, 3, 5};
-    for (size_t i = 0; i < sizeof radices / sizeof *radices; i++)
-        while (length % radices[i] == 0)
-            length /= radices[i];
-    return length == 1 || (length == 7 && !fives);
+    size_t best = SIZE_MAX;
+    for (; *factors; factors++) {
+        size_t length = step * *factors;
+        while (length < minimum)
+            length *= 2;
+        best = length < best ? length : best;
+    }
+    return best;
 }
 
 size_t hbip_fft_size(size_t minimum)
 {
-    size_t length = minimum ? minimum : 1;
-    while (!is_quick(length))
-        length++;
-    return length;
+    /* Estimated plans keep to vector kernels where the length has many factors of 2. */
+    static const size_t factors[] = {1, 3, 5, 9, 15, 25, 0};
+    return minimum <= 1 ? 1
+                        : least_length(minimum,
+                                       minimum <= 32    ? 2
+                                       : minimum <= 128 ? 8
+                                                        : 16,
+                                       factors);
+}
+
+size_t hbip_fft_coprime_size(size_t minimum)
+{
+    static const size_t odd_kernels[] = {1, 3, 5, 7, 9, 11, 13, 15, 25, 0};
+    return least_length(minimum, 1, odd_kernels);
 }
 
 void hbip_fft_lock(void)

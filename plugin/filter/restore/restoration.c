@@ -9,20 +9,40 @@
 
 enum { WIDE_BLUR = 20, NEAR_SLICES = 4, NEAR_PIXELS = 8 };
 
-bool hbip_has_wide_blur(const hbip_plan *plan)
+static const hbip_shape near = {{NEAR_SLICES, NEAR_PIXELS, NEAR_PIXELS}};
+/* Voxels in the margin can stand in for so small a share of the light from beyond it. */
+static const double negligible_light = 0.05;
+
+static bool is_near(size_t position, const hbip_psf *psf, int axis)
 {
-    return plan->psf.shape.x > WIDE_BLUR;
+    const size_t centre = psf->shape.along[axis] / 2;
+    return hbip_larger(position, centre) - hbip_smaller(position, centre) <= near.along[axis];
 }
 
-/* The grid holds all the specimen whose light reaches the field or, for a wide blur, the part that
+/* A PSF that has only a shape is not. */
+static bool is_compact(const hbip_psf *psf)
+{
+    double light = 0;
+    for (size_t z = 0; psf->values && z < psf->shape.z; z++)
+        for (size_t y = 0; is_near(z, psf, HBIP_Z) && y < psf->shape.y; y++)
+            for (size_t x = 0; is_near(y, psf, HBIP_Y) && x < psf->shape.x; x++)
+                light += is_near(x, psf, HBIP_X) ? psf->values[hbip_index(psf->shape, z, y, x)] : 0;
+    return light > 1 - negligible_light;
+}
+
+bool hbip_has_wide_blur(const hbip_plan *plan)
+{
+    return plan->psf.shape.x > WIDE_BLUR && !is_compact(&plan->psf);
+}
+
+/* The grid holds all the specimen whose light reaches the field or, for a large PSF, the part that
    is near enough to show detail. It is then a whole number of coarse voxels. */
 hbip_window hbip_restoration_window(const hbip_plan *plan, hbip_shape field)
 {
     const hbip_shape psf = plan->psf.shape;
     hbip_shape margin = {{psf.z / 2, psf.y / 2, psf.x / 2}};
-    if (!hbip_has_wide_blur(plan) || plan->coarse)
+    if (psf.x <= WIDE_BLUR || plan->coarse)
         return hbip_framed_window(field, margin);
-    const hbip_shape near = {{NEAR_SLICES, NEAR_PIXELS, NEAR_PIXELS}};
     for (int axis = 0; axis < HBIP_AXES; axis++)
         margin.along[axis] = hbip_smaller(hbip_round_up(margin.along[axis], 2), near.along[axis]);
     hbip_window window = hbip_framed_window(field, margin);
