@@ -11,6 +11,10 @@ enum { LAMBDA_STEPS = 7, ETA_STEPS = 1, EXPECTED_SOLVES = 6 };
 static const double lambda_step = 2.5, eta_step = 4;
 /* Along lambda ~ eta^ridge the amount of smoothing stays about the same. */
 static const double ridge = 0.65;
+/* The score is blind to what the operator loses, and too weak a prior errs just there. So where the
+   score is flat, lambda leans upwards: to a slope of `caution` nats a step, by `most_lean` steps at
+   most. */
+static const double caution = 15, most_lean = 0.5;
 
 typedef struct {
     double log_lambda, log_eta;
@@ -23,6 +27,7 @@ typedef struct {
     real *best_u, *trial_u, *prediction;
     point best;
     double best_score;
+    double bend; /* The second difference of the scores that ended the last line; 0 if none did. */
     int solves;
     hbip_error *error;
 } search;
@@ -112,6 +117,7 @@ static hbip_status search_line(search *s, point step, int max_steps)
             step = advance((point){0}, step, -1);
         } else {
             const double bend = behind - 2 * here + ahead;
+            s->bend = bend;
             s->best = advance(s->best, step, bend > 0 ? (behind - ahead) / (2 * bend) : 0);
             break;
         }
@@ -126,10 +132,12 @@ static hbip_status search_plane(search *s)
     hbip_status status = try_point(s, s->best, &score);
     if (status == HBIP_OK && tuning->choose_lambda)
         status = search_line(s, (point){-log(lambda_step), 0}, LAMBDA_STEPS);
+    const double lean = s->bend > 0 ? fmin(caution / s->bend, most_lean) : 0;
     if (status == HBIP_OK && tuning->choose_eta) {
         const double follow = tuning->choose_lambda ? ridge : 0;
         status = search_line(s, (point){follow * log(eta_step), log(eta_step)}, ETA_STEPS);
     }
+    s->best.log_lambda += lean * log(lambda_step);
     set_penalty(s, s->best);
     return status;
 }
