@@ -9,11 +9,14 @@
 
 /* With fewer pixels to score, the first guess is the better bet. */
 enum { FEWEST_SCORED = 50 };
+enum { SMALL_CROP = 256 * 256 };
 
-/* Iterations without transforms are cheap, and more of them are needed. */
-static hbip_control control_of(const hbip_plan *plan, hbip_monitor monitor)
+/* Rough solves rank the settings well enough, but leave the choice uncertain by a fifth. Where they
+   are cheap, without transforms or on a small crop, they go further. */
+static hbip_control control_of(const hbip_plan *plan, hbip_shape crop, hbip_monitor monitor)
 {
-    return plan->psf.values ? (hbip_control){15, 0.05, monitor} : (hbip_control){60, 0.01, monitor};
+    const bool cheap = !plan->psf.values || hbip_voxels(crop) <= SMALL_CROP;
+    return cheap ? (hbip_control){60, 0.01, monitor} : (hbip_control){15, 0.05, monitor};
 }
 
 typedef struct {
@@ -50,7 +53,7 @@ hbip_status hbip_trial_begin(const hbip_plan *plan, const hbip_tuning_request *r
 {
     const split data = split_crop(plan, request->guard, crop, parts);
     *trial = (hbip_trial){{data.score, request->choose_lambda, request->choose_eta,
-                           control_of(plan, request->monitor)},
+                           control_of(plan, crop.shape, request->monitor)},
                           data.noise_growth};
     if (data.noise_growth == 0)
         return HBIP_OK;
