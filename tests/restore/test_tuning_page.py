@@ -104,8 +104,8 @@ def test_the_page_is_complete_and_needs_no_other_file(guided):
     "name", ["<b id=x>a&amp; 'b' \"$(touch c)\" {{title}} é.tif", "-a\nb\udcff'.tif"]
 )
 def test_any_name_stays_text_and_the_command_repeats_the_output(tmp_path, name):
-    save(tmp_path / name, DATA)
-    options = ["--op=denoise", "--threads=1", "--eta=auto", "--region=0,0,32,32", "--tune=p.html"]
+    save(tmp_path / name, DATA[:32, :32])
+    options = ["--op=denoise", "--threads=1", "--eta=auto", "--region=0,0,16,16", "--tune=p.html"]
     assert hbip_filter(*options, "--", name, "out.tif", cwd=tmp_path).returncode == 0
     page = read_page(tmp_path / "p.html")
     assert page.xpath("//h1")[0].text_content() == "Tuning " + name.replace("\udcff", "\ufffd")
@@ -122,7 +122,7 @@ def test_each_channel_has_its_section_and_its_values(tmp_path):
     channels = np.stack([counts(TRUTH[:40, :40] / 8), counts(TRUTH[:40, :40] * 8)])
     source = tmp_path / "two.ome.tif"
     tifffile.imwrite(source, channels, metadata={"axes": "CYX", "Channel": {"Name": names}})
-    result, page = tune(tmp_path, "denoise", source)
+    result, page = tune(tmp_path, "denoise", source, eta=0.3)
     assert len(page.xpath("//section")) == 2
     for index, section in enumerate(page.xpath("//section")):
         assert section.xpath("h2")[0].text_content() == f"Channel {index + 1} {names[index]}"
@@ -140,14 +140,20 @@ def test_the_report_serves_as_settings_without_the_reference(guided, tmp_path):
 
 
 def test_a_region_of_a_stack_is_shown_in_xy_and_xz(tmp_path):
-    stack = counts(np.broadcast_to(TRUTH, (8, *TRUTH.shape)))
+    stack = counts(np.broadcast_to(TRUTH[:40, :56], (8, 40, 56)))
     source = save(tmp_path / "stack.tif", stack, "ZYX")
-    _, page = tune(tmp_path, "denoise", source, region="30,20,1,24,16,6")
+    _, page = tune(tmp_path, "denoise", source, region="30,20,1,24,16,6", eta=0.3)
     xy, xz = (picture[..., 0] for picture in pictures(page)[:2])
     box = stack[1:7, 20:36, 30:54]
     assert (xy.shape, xz.shape) == ((16, 24), (6, 24))
     assert max(np.corrcoef(xy.ravel(), plane.ravel())[0, 1] for plane in box) > 0.995
     assert max(np.corrcoef(xz.ravel(), box[:, y].ravel())[0, 1] for y in range(16)) > 0.995
+
+
+def test_a_stand_in_for_an_eta_of_0_is_pointed_out(tmp_path):
+    result, page = tune(tmp_path, "denoise", DATA[:24, :24], eta=0)
+    assert result.report["eta"] == 0
+    assert "your η = 0." in page.text_content()
 
 
 def test_a_page_is_for_one_input(tmp_path):
@@ -159,7 +165,7 @@ def test_a_page_is_for_one_input(tmp_path):
 
 @pytest.mark.parametrize(("option", "axis"), [("eta", 0), ("lam", 1)])
 def test_a_given_value_is_held(tmp_path, option, axis):
-    result, page = tune(tmp_path, **{option: 0.375})
+    result, page = tune(tmp_path, source=DATA[:40, :40], **{option: 0.375})
     swept = scores(page, "hold-out")
     assert {cell[axis] for cell in swept} == {values(result)[axis]} == {0.375}
     assert len(swept) >= 5

@@ -67,6 +67,7 @@ typedef struct hbip_findings {
     hbip_window shown;  /* In the region. */
     hbip_shape cut;     /* The z and y of the sections, in the region. */
     hbip_score_map map;
+    double given_eta; /* NaN if auto. One that is too small for L-BFGS is not the map's. */
     hbip_cell chosen;
     double seconds;
     float *input, *reference; /* In the input's units. The reference may be NULL. */

@@ -45,6 +45,8 @@ static void write_verdict(hbip_html *html, const hbip_findings *f)
     if (f->geometry.frames > 1)
         PART(html, "time-point", NUMBER("frame", f->frame + 1));
     hbip_html_part(html, "verdict-end", NULL);
+    if (f->given_eta < map->eta[chosen.column])
+        PART(html, "stand-in", NUMBER("eta", f->given_eta));
     if (!map->holds_lambda &&
         (chosen.row == map->first_row[chosen.column] || chosen.row == map->last_row[chosen.column]))
         hbip_html_part(html, "lambda-at-edge", NULL);

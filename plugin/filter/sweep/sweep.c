@@ -88,6 +88,7 @@ hbip_status hbip_sweep(hbip_channel *c, const hbip_tuning_request *request, hbip
     findings->channel = c->index;
     findings->frame = c->brightest;
     findings->geometry = *job->field;
+    findings->given_eta = c->used.prior.eta;
     findings->sampled = job->is_part;
     const double began = omp_get_wtime();
     hbip_status status = find_region(c, volume, findings);

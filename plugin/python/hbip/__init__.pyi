@@ -45,6 +45,8 @@ class _DeconvolveKeywords(TypedDict, total=False):
     solver: Literal["lbfgs", "ias", "newton", "auto"] | None
     iterations: int | None
     tolerance: float | None
+    region: ArrayLike | None
+    reference: ImageLike | None
     theta: bool | None
     memory: int | str | Literal["auto"] | None
     threads: int | Literal["auto"] | None
@@ -99,6 +101,8 @@ class _DenoiseKeywords(TypedDict, total=False):
     solver: Literal["lbfgs", "ias", "newton", "auto"] | None
     iterations: int | None
     tolerance: float | None
+    region: ArrayLike | None
+    reference: ImageLike | None
     theta: bool | None
     memory: int | str | Literal["auto"] | None
     threads: int | Literal["auto"] | None
@@ -149,6 +153,8 @@ class _InpaintKeywords(TypedDict, total=False):
     solver: Literal["lbfgs", "ias", "newton", "auto"] | None
     iterations: int | None
     tolerance: float | None
+    region: ArrayLike | None
+    reference: ImageLike | None
     theta: bool | None
     memory: int | str | Literal["auto"] | None
     threads: int | Literal["auto"] | None
