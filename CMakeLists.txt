@@ -4,6 +4,7 @@ project(hbip VERSION 0.1.0 LANGUAGES C
 
 option(HBIP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(HBIP_WERROR "Treat compiler warnings as errors" OFF)
+set(HBIP_ITK AUTO CACHE STRING "Build the tests of the ITK filters: ON, OFF or AUTO")
 option(HBIP_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -27,6 +28,13 @@ add_subdirectory(plugin/text)
 add_subdirectory(plugin/tiff)
 add_subdirectory(plugin/cli)
 add_subdirectory(plugin/python)
+include(cmake/Libraries.cmake)
+if(NOT SKBUILD)
+  include(cmake/Install.cmake)
+endif()
+if(HBIP_ITK AND BUILD_TESTING)
+  include(plugin/itk/Build.cmake)
+endif()
 add_subdirectory(bench)
 
 if(BUILD_TESTING)

@@ -7,8 +7,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE)
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-                    -Wformat=2 -Wvla $<$<BOOL:${HBIP_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wvla
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+                    $<$<BOOL:${HBIP_WERROR}>:-Werror>)
 # These let square roots and ternaries vectorise. -ffast-math would break isnan.
 add_compile_options(-fno-math-errno -fno-trapping-math -ffp-contract=fast)
 

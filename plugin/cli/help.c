@@ -91,6 +91,18 @@ static void print_item(const char *label, const char *text)
     print_wrapped(text, printf("  %s ", label), INDENT);
 }
 
+typedef struct {
+    char text[2 * sizeof(hbip_phrase)];
+} sentences;
+
+static sentences values_and_default(const entry *option)
+{
+    sentences result;
+    (void)snprintf(result.text, sizeof result.text, "Takes %s. Default: %s.", option->values.text,
+                   option->default_text ? option->default_text : "none");
+    return result;
+}
+
 static void terminal_heading(const char *title)
 {
     printf("\n%s:\n", title);
@@ -99,12 +111,8 @@ static void terminal_heading(const char *title)
 static void terminal_entry(const entry *option)
 {
     print_item(option->synopsis, option->help);
-    if (!*option->values.text)
-        return;
-    char text[2 * sizeof option->values.text];
-    (void)snprintf(text, sizeof text, "Takes %s. Default: %s.", option->values.text,
-                   option->default_text ? option->default_text : "none");
-    print_wrapped(text, 0, INDENT);
+    if (*option->values.text)
+        print_wrapped(values_and_default(option).text, 0, INDENT);
 }
 
 static const layout terminal = {terminal_heading, terminal_entry};
@@ -180,20 +188,97 @@ void help_print_section(const program *self, const hbip_filter *filter)
     list_filter_options(filter, &markdown);
 }
 
+static hbip_status list_operations(void (*title)(const char *name, const char *summary),
+                                   const layout *style, hbip_error *error)
+{
+    for (size_t i = 0; hbip_op_name(i); i++) {
+        hbip_filter *filter = NULL;
+        const hbip_status status = hbip_filter_create(hbip_op_name(i), &filter, error);
+        if (status)
+            return status;
+        title(hbip_op_name(i), hbip_op_summary(i));
+        list_filter_options(filter, style);
+        hbip_filter_destroy(filter);
+    }
+    return HBIP_OK;
+}
+
+static void markdown_operation(const char *name, const char *summary)
+{
+    printf("\n## `--op %s`\n\n%s\n", name, summary);
+}
+
 hbip_status help_print_reference(hbip_error *error)
 {
     puts("<!-- Generated from the parameter rows: cmake --build build --target options-page -->\n"
          "# Options\n");
     introduce(&filter_program, "    ");
     list_program_options(&filter_program, true, &markdown);
-    for (size_t i = 0; hbip_op_name(i); i++) {
-        hbip_filter *filter = NULL;
-        const hbip_status status = hbip_filter_create(hbip_op_name(i), &filter, error);
-        if (status)
-            return status;
-        printf("\n## `--op %s`\n\n%s\n", hbip_op_name(i), hbip_op_summary(i));
-        list_filter_options(filter, &markdown);
-        hbip_filter_destroy(filter);
+    return list_operations(markdown_operation, &markdown, error);
+}
+
+/* Writes a line of text, which roff must not take for a request. */
+static void print_roff(const char *text)
+{
+    static const char micro[] = "µ";
+    fputs("\\&", stdout);
+    for (; *text; text++) {
+        if (strncmp(text, micro, strlen(micro)) == 0) {
+            fputs("\\(mc", stdout);
+            text += strlen(micro) - 1;
+        } else if (*text == '-' || *text == '\\') {
+            fputs(*text == '-' ? "\\-" : "\\e", stdout);
+        } else {
+            putchar(*text);
+        }
     }
-    return HBIP_OK;
+    putchar('\n');
+}
+
+static void roff_heading(const char *title)
+{
+    printf(".SS %s\n", title);
+}
+
+static void roff_entry(const entry *option)
+{
+    fputs(".TP\n.B\n", stdout);
+    print_roff(option->synopsis);
+    print_roff(option->help);
+    if (*option->values.text)
+        print_roff(values_and_default(option).text);
+}
+
+static const layout roff = {roff_heading, roff_entry};
+
+static void begin_manual(const program *self, const char *purpose)
+{
+    printf(".TH %s 1 \"\" \"hbip %s\"\n.nh\n.ad l\n.SH NAME\n%s \\- %s\n.SH SYNOPSIS\n.B %s\n",
+           self->name, hbip_version(), self->name, purpose, self->name);
+    print_roff(self->usage);
+    puts(".SH DESCRIPTION");
+    print_roff(self->summary);
+    puts(".PP");
+    print_roff(conventions);
+    puts(".SH OPTIONS");
+    list_program_options(self, true, &roff);
+    list_program_options(self, false, &roff);
+}
+
+void help_print_program_manual(const program *self, const char *purpose, const hbip_filter *filter)
+{
+    begin_manual(self, purpose);
+    list_filter_options(filter, &roff);
+}
+
+static void roff_operation(const char *name, const char *summary)
+{
+    printf(".SH \\-\\-op %s\n", name);
+    print_roff(summary);
+}
+
+hbip_status help_print_manual(hbip_error *error)
+{
+    begin_manual(&filter_program, "deconvolve, denoise, inpaint and reconstruct images");
+    return list_operations(roff_operation, &roff, error);
 }
