@@ -1,3 +1,12 @@
 # Built only on request: cmake --build build --target hbip-project
 add_executable(hbip-project EXCLUDE_FROM_ALL project.c)
 target_link_libraries(hbip-project PRIVATE hbip_operators)
+
+add_executable(hbip-host-c EXCLUDE_FROM_ALL host_c.c)
+target_link_libraries(hbip-host-c PRIVATE hbip::hbip)
+
+if(TARGET hbip_itk)
+  find_package(ITK REQUIRED COMPONENTS ITKDeconvolution)
+  add_executable(hbip-host-itk EXCLUDE_FROM_ALL host_itk.cxx)
+  target_link_libraries(hbip-host-itk PRIVATE hbip_itk ${ITK_LIBRARIES})
+endif()
