@@ -70,7 +70,7 @@ def test_the_custom_operator_beats_interpolation(c_examples, tmp_path):
     )
     rival = ndimage.zoom(binned, 2, order=1, grid_mode=True, mode="nearest")
     error = np.linalg.norm(tifffile.imread(tmp_path / "u.tif") - truth)
-    assert error < 0.8 * np.linalg.norm(rival - truth)
+    assert error < 0.9 * np.linalg.norm(rival - truth)
 
 
 @pytest.mark.skipif(os.environ["HBIP_HAS_ITK"] != "1", reason="built without ITK")

@@ -15,6 +15,8 @@ static const double tuning_tolerance = 0.01;
 static const double stand_in_eta = 0.02;
 /* Held-out data that are predicted to within this fraction of the noise refute its estimate. */
 static const double refuting_misfit = 0.7;
+/* The mean eigenvalue of A A', over the largest, from which rows count as orthogonal. */
+static const double orthogonal_rows = 0.5;
 /* The floor of a start that may not be negative, as a fraction of its root mean square. */
 static const double least_start = 0.05;
 
@@ -25,7 +27,8 @@ typedef struct {
     hbip_volume data;
     float *u;
     const char *stage;
-    double misfit; /* The root mean square of held-out data, over the noise; NaN without tuning. */
+    bool adds_noise; /* To tune. Otherwise data are held out. */
+    double misfit;   /* The root mean square of held-out data, over the noise; NaN without any. */
 } state;
 
 static bool report(void *context, double fraction)
@@ -68,23 +71,14 @@ static hbip_status start(state *s)
     return status;
 }
 
-/* The walk starts from the penalty's values, and leaves the best there. */
-static hbip_status tune(state *s, float *fitted, float *held_out, float *scratch)
+/* Walks from the penalty's values, and leaves the best there. */
+static hbip_status walk(state *s, const float *fitted, hbip_data_term score)
 {
-    const hbip_recovery_settings *used = &s->job->used;
-    memcpy(fitted, s->data.values, hbip_voxels(s->data.shape) * sizeof *fitted);
-    const size_t scored =
-        hbip_hold_out(s->data.shape, hbip_noise_reach(&used->camera), fitted, held_out);
-    if (scored < FEWEST_SCORED) {
-        hbip_notice(s->job->context,
-                    "the data are too few to tune on, so lambda and eta are guesses");
-        return start(s);
-    }
-    hbip_tuning tuning = {s->problem.data,
-                          isnan(used->prior.lambda),
-                          isnan(used->prior.eta),
-                          {TUNING_ITERATIONS, tuning_tolerance, begin_stage(s, "tuning")}};
-    tuning.score.values = held_out;
+    const hbip_prior_settings *given = &s->job->used.prior;
+    const hbip_tuning tuning = {score,
+                                isnan(given->lambda),
+                                isnan(given->eta),
+                                {TUNING_ITERATIONS, tuning_tolerance, begin_stage(s, "tuning")}};
     s->problem.data.values = fitted;
     hbip_solver *solver = NULL;
     hbip_status status = start(s);
@@ -93,29 +87,61 @@ static hbip_status tune(state *s, float *fitted, float *held_out, float *scratch
     if (status == HBIP_OK)
         status = hbip_tune(solver, &s->problem.penalty, &tuning, s->u, s->job->error);
     hbip_solver_destroy(solver);
-    double score = NAN;
-    if (status == HBIP_OK)
-        status = hbip_operator_stream(s->problem.model, s->u, hbip_data_gradient(&tuning.score),
-                                      HBIP_REPLACE, scratch, &score, s->job->error);
-    s->misfit = sqrt(2 * score / (double)scored);
     s->problem.data.values = s->data.values;
+    return status;
+}
+
+static hbip_status tune_by_holding_out(state *s, float *fitted, float *held_out, float *scratch)
+{
+    memcpy(fitted, s->data.values, hbip_voxels(s->data.shape) * sizeof *fitted);
+    const size_t scored =
+        hbip_hold_out(s->data.shape, hbip_noise_reach(&s->job->used.camera), fitted, held_out);
+    if (scored < FEWEST_SCORED) {
+        hbip_notice(s->job->context,
+                    "the data are too few to tune on, so lambda and eta are guesses");
+        return start(s);
+    }
+    hbip_data_term score = s->problem.data;
+    score.values = held_out;
+    double nats = NAN;
+    hbip_status status = walk(s, fitted, score);
+    if (status == HBIP_OK)
+        status = hbip_operator_stream(s->problem.model, s->u, hbip_data_gradient(&score),
+                                      HBIP_REPLACE, scratch, &nats, s->job->error);
+    s->misfit = sqrt(2 * nats / (double)scored);
+    return status;
+}
+
+static hbip_status tune_by_adding_noise(state *s, float *fitted, float *scored)
+{
+    hbip_data_term score = s->problem.data;
+    const double growth = hbip_recorrupt(&score, hbip_voxels(s->data.shape), fitted, scored);
+    score.likelihood = HBIP_GAUSSIAN;
+    score.values = scored;
+    const hbip_status status = walk(s, fitted, score);
+    if (isnan(s->job->used.prior.lambda))
+        s->problem.penalty.lambda /= growth;
+    return status;
+}
+
+static hbip_status tune(state *s)
+{
+    const size_t count = hbip_voxels(s->data.shape);
+    float *parts = hbip_allocate(2 * count + hbip_operator_inputs(s->problem.model), sizeof *parts);
+    if (!parts)
+        return hbip_out_of_memory(s->job->error);
+    const hbip_status status =
+        s->adds_noise ? tune_by_adding_noise(s, parts, parts + count)
+                      : tune_by_holding_out(s, parts, parts + count, parts + 2 * count);
+    free(parts);
     return status;
 }
 
 static hbip_status choose_penalty(state *s)
 {
     hbip_prior_settings *given = &s->job->used.prior;
-    const size_t count = hbip_voxels(s->data.shape);
-    hbip_status status = HBIP_OK;
-    if (isnan(given->lambda) || (isnan(given->eta) && given->lambda > 0)) {
-        float *parts =
-            hbip_allocate(2 * count + hbip_operator_inputs(s->problem.model), sizeof *parts);
-        status = parts ? tune(s, parts, parts + count, parts + 2 * count)
-                       : hbip_out_of_memory(s->job->error);
-        free(parts);
-    } else {
-        status = start(s);
-    }
+    const bool open = isnan(given->lambda) || (isnan(given->eta) && given->lambda > 0);
+    const hbip_status status = open ? tune(s) : start(s);
     if (!isnan(given->eta))
         s->problem.penalty.eta = given->eta;
     *given = s->prior;
@@ -145,21 +171,39 @@ static hbip_status pose(state *s)
     return status;
 }
 
+/* Where the rows of A are nearly orthogonal, no datum tells of another, and holding one out would
+   score inpainting. Adding noise serves better, if the noise is white and its size is known. */
+static bool suits_added_noise(const state *s)
+{
+    const hbip_adapter *model = s->job->model;
+    const hbip_shape reach = hbip_noise_reach(&s->job->used.camera);
+    const double row_energy = model->column_norm * model->column_norm *
+                              (double)hbip_operator_inputs(&model->base) /
+                              (double)model->base.sites;
+    return row_energy > orthogonal_rows && reach.z + reach.y + reach.x == 0 &&
+           model->base.sites >= FEWEST_SCORED;
+}
+
 /* The noise was measured as an image's, so data that do not look like one make it too large. The
    error in predicting held-out data is another upper bound, and each better fit tightens it. */
 static hbip_status plan(state *s, bool doubts_noise)
 {
     hbip_recovery_settings *used = &s->job->used;
     const hbip_prior_settings given = used->prior;
+    s->adds_noise = !doubts_noise && suits_added_noise(s);
     for (int round = 1;; round++) {
         s->misfit = NAN;
         hbip_status status = pose(s);
         if (status == HBIP_OK)
             status = choose_penalty(s);
-        const bool refuted = doubts_noise && s->misfit > 0 && s->misfit < refuting_misfit;
-        if (status != HBIP_OK || !refuted || round == MOST_ROUNDS)
+        if (status != HBIP_OK || !doubts_noise || !(s->misfit > 0) || round == MOST_ROUNDS)
             return status;
-        used->camera.read_noise *= s->misfit;
+        if (s->misfit < refuting_misfit)
+            used->camera.read_noise *= s->misfit;
+        else if (round == 1 && suits_added_noise(s))
+            s->adds_noise = true;
+        else
+            return HBIP_OK;
         used->prior = given;
         hbip_prior_release(&s->problem);
         s->problem = (hbip_problem){.model = s->problem.model};
