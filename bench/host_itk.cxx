@@ -1,6 +1,10 @@
 // For hosts.py: deconvolves, and prints the seconds of Update(). The same calls drive both filters.
 //
 //     hbip-host-itk IN PSF OUT THREADS [hbip|rl ITERATIONS]
+//
+// Or prints the iterations after which Richardson-Lucy is nearest to the truth:
+//
+//     hbip-host-itk IN PSF TRUTH THREADS search
 #include "hbip/tiff.h"
 #include "itkHbipDeconvolutionImageFilter.h"
 #include "itkRichardsonLucyDeconvolutionImageFilter.h"
@@ -12,6 +16,9 @@ namespace
 {
 
 using ImageType = itk::Image<float, 3>;
+// In single precision, its faster setting.
+using RichardsonLucy =
+    itk::RichardsonLucyDeconvolutionImageFilter<ImageType, ImageType, ImageType, float>;
 
 // ITK's TIFF reader would drop the calibration.
 ImageType::Pointer Read(const std::string &path)
@@ -21,6 +28,8 @@ ImageType::Pointer Read(const std::string &path)
     if (hbip_tiff_read(path.c_str(), &file, nullptr, &error))
         throw std::runtime_error(error.message);
     const hbip_geometry &g = file.geometry;
+    if (g.channels * g.frames > 1)
+        throw std::runtime_error(path + " is not a single stack");
     auto image = ImageType::New();
     image->SetRegions(ImageType::SizeType{{g.width, g.height, g.depth}});
     const double spacing[] = {g.pixel_width / 1000, g.pixel_height / 1000, g.z_step / 1000};
@@ -32,12 +41,46 @@ ImageType::Pointer Read(const std::string &path)
     return image;
 }
 
-template <typename TFilter> void Time(const std::vector<std::string> &words)
+template <typename TFilter> typename TFilter::Pointer Connect(const std::vector<std::string> &words)
 {
-    const auto filter = TFilter::New();
+    auto filter = TFilter::New();
     filter->SetInput(Read(words[0]));
     filter->SetKernelImage(Read(words[1]));
     filter->NormalizeOn();
+    return filter;
+}
+
+double SquaredError(const ImageType *padded, const ImageType *truth)
+{
+    itk::ImageRegionConstIterator<ImageType> from(padded, truth->GetBufferedRegion());
+    double sum = 0;
+    for (const float *value = truth->GetBufferPointer(); !from.IsAtEnd(); ++from)
+        sum += std::pow(from.Get() - *value++, 2);
+    return sum;
+}
+
+void Search(const std::vector<std::string> &words)
+{
+    const auto filter = Connect<RichardsonLucy>(words);
+    const auto truth = Read(words[2]);
+    double least = INFINITY;
+    unsigned int best = 0;
+    filter->AddObserver(itk::IterationEvent(), [&](const itk::EventObject &) {
+        const double error = SquaredError(filter->GetCurrentEstimate(), truth);
+        if (filter->GetIteration() > 0 && error < least) {
+            least = error;
+            best = filter->GetIteration();
+        }
+        filter->SetStopIteration(filter->GetIteration() > best + 2);
+    });
+    filter->SetNumberOfIterations(1000);
+    filter->Update();
+    std::cout << best << '\n';
+}
+
+template <typename TFilter> void Time(const std::vector<std::string> &words)
+{
+    const auto filter = Connect<TFilter>(words);
     if (words.size() > 5)
         filter->SetNumberOfIterations(std::stoi(words[5]));
     const auto began = std::chrono::steady_clock::now();
@@ -57,14 +100,15 @@ template <typename TFilter> void Time(const std::vector<std::string> &words)
 
 int main(int argc, char **argv)
 {
-    if (argc != 5 && argc != 7)
+    if (argc < 5 || argc > 7)
         return 2;
     try {
         const std::vector<std::string> words(argv + 1, argv + argc);
         itk::MultiThreaderBase::SetGlobalDefaultNumberOfThreads(std::stoi(words[3]));
-        if (argc == 7 && words[4] == "rl") // In single precision, its faster setting.
-            Time<itk::RichardsonLucyDeconvolutionImageFilter<ImageType, ImageType, ImageType,
-                                                             float>>(words);
+        if (argc == 6)
+            Search(words);
+        else if (argc == 7 && words[4] == "rl")
+            Time<RichardsonLucy>(words);
         else
             Time<itk::HbipDeconvolutionImageFilter<ImageType>>(words);
     } catch (const std::exception &error) {

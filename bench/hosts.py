@@ -8,7 +8,7 @@ the number of iterations that comes nearest to the truth.
 import argparse
 import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +18,7 @@ import tifffile
 from measure import print_heading, print_row, psnr, run, usable_cpus
 
 WIDEFIELD = [name for name in simulate.CASES if "widefield" in name]
-STOPS = (1, 2, 3, 5, 8, 12, 18, 27, 40, 60, 90, 135, 200, 300, 450, 700, 1000)
+STOPS = (1, 2, 3, 5, 8, 12, 18, 27, 40, 60, 90)
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Job:
 
 
 def driver(program: str, job: Job, *more: object) -> float:
-    """The seconds of the call alone, as the program prints them."""
+    """What the program prints: as a rule, the seconds of the call alone."""
     words = (program, job.image, job.psf, job.output, job.threads, *more)
     return float(subprocess.run([*map(str, words)], capture_output=True, check=True).stdout)
 
@@ -74,7 +74,7 @@ def overhead_table(folders: list[Path], threads: int, repeats: int) -> None:
             print_row(shape, host, f"{seconds:.3f}", excess, "yes" if same else "no")
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Trial:
     decibels: float
     seconds: float
@@ -86,24 +86,22 @@ def trial(job: Job, truth: np.ndarray, method: str, iterations: int) -> Trial:
     return Trial(psnr(job.output, truth), seconds, iterations)
 
 
-def best_richardson_lucy(job: Job, truth: np.ndarray) -> Trial:
-    trials: list[Trial] = []
-    for iterations in STOPS:
-        trials.append(trial(job, truth, "rl", iterations))
-        if max(trials) != trials[-1]:
-            break
-    return max(trials)
+def best_stop(job: Job, truth: Path) -> int:
+    """Of Richardson-Lucy. The search is slow, so its answer is kept beside the case."""
+    kept = truth.with_name("best-stop.txt")
+    if not kept.exists():
+        kept.write_text(f"{driver('hbip-host-itk', replace(job, output=truth), 'search'):.0f}")
+    return int(kept.read_text())
 
 
 def race(name: str, folder: Path, threads: int) -> None:
     """Both filters get the same image. hbip tunes itself, and its time includes that."""
     offset = np.float32(simulate.CASES[name][3].offset)
     job = Job(folder / "light.tif", folder / "psf.tif", folder / "race.tif", threads)
-    tifffile.imwrite(
-        job.image, (tifffile.imread(folder / "data.tif") - offset).clip(0), imagej=True
-    )
+    light = (tifffile.imread(folder / "data.tif") - offset).clip(0)
+    tifffile.imwrite(job.image, light, imagej=True, metadata={"axes": "ZYX"})
     truth = tifffile.imread(folder / "truth.tif")
-    peer = best_richardson_lucy(job, truth)
+    peer = trial(job, truth, "rl", best_stop(job, folder / "truth.tif"))
     trials = (trial(job, truth, "hbip", iterations) for iterations in STOPS)
     own = next((t for t in trials if t.decibels >= peer.decibels), None)
     default = driver("hbip-host-itk", job)
