@@ -124,7 +124,9 @@ hbip_status hbip_adapter_back_project(hbip_adapter *self, const float *y, float 
 {
     const size_t count = self->base.sites;
     float *predicted = hbip_allocate(count, sizeof *predicted);
-    hbip_status status = predicted ? adjoint(&self->base, y, u, error) : hbip_out_of_memory(error);
+    if (!predicted)
+        return hbip_out_of_memory(error);
+    hbip_status status = adjoint(&self->base, y, u, error);
     if (status == HBIP_OK)
         status = forward(&self->base, u, predicted, error);
     const double energy = status == HBIP_OK ? dot(count, predicted, predicted) : 0;
