@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 BUILD_PACKAGES=(cmake make gcc libc6-dev pkg-config libfftw3-dev libopenblas-dev liblapacke-dev libsuitesparse-dev libtiff-dev libxml2-dev
     libjansson-dev libpng-dev)
-TEST_PACKAGES=(libcmocka-dev locales time python3-venv imagej default-jdk-headless)
+TEST_PACKAGES=(libcmocka-dev locales time python3-venv imagej default-jdk-headless xvfb xauth)
 TEST_PACKAGES+=(g++ libinsighttoolkit5-dev dpkg-dev file) # For the ITK filters and the .deb
 JOBS=$(nproc)
 
