@@ -7,6 +7,9 @@ BUILD_PACKAGES=(cmake make gcc libc6-dev pkg-config libfftw3-dev libopenblas-dev
     libjansson-dev libpng-dev)
 TEST_PACKAGES=(libcmocka-dev locales time python3-venv imagej default-jdk-headless xvfb xauth)
 TEST_PACKAGES+=(g++ libinsighttoolkit5-dev dpkg-dev file) # For the ITK filters and the .deb
+# What Qt and napari need to draw under Xvfb.
+TEST_PACKAGES+=(libgl1 libegl1 libgl1-mesa-dri libglib2.0-0 libdbus-1-3 libfontconfig1
+    libxkbcommon-x11-0 libxcb-{cursor0,icccm4,keysyms1,shape0})
 JOBS=$(nproc)
 
 as_root() {
@@ -35,10 +38,10 @@ install_packages() {
         apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
-# install_python_packages REQUIREMENTS_FILE
+# install_python_packages REQUIREMENTS_FILE [PIP_OPTION...]
 install_python_packages() {
     [[ -x .venv/bin/pip ]] || python3 -m venv .venv
-    .venv/bin/pip install --quiet --disable-pip-version-check --requirement "$1"
+    .venv/bin/pip install --quiet --disable-pip-version-check --requirement "$@"
 }
 
 install_build_tools() {
@@ -48,6 +51,8 @@ install_build_tools() {
 install_test_tools() {
     install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
     install_python_packages tests/requirements.txt
+    # One test imports a small part of these, once.
+    install_python_packages tests/viewers/requirements.txt --no-compile
 }
 
 # build FOLDER [CMAKE_OPTION...]

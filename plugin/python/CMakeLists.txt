@@ -7,7 +7,7 @@ target_link_options(hbip_python PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbo
 set(package ${PROJECT_BINARY_DIR}/python/hbip)
 set_target_properties(hbip_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 file(MAKE_DIRECTORY ${package})
-file(GLOB modules CONFIGURE_DEPENDS hbip/*.py hbip/*.pyi hbip/py.typed)
+file(GLOB modules CONFIGURE_DEPENDS hbip/*.py hbip/*.pyi hbip/py.typed hbip/napari)
 foreach(module IN LISTS modules)
   get_filename_component(name ${module} NAME)
   file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)

@@ -8,3 +8,16 @@ set_property(TEST fiji APPEND PROPERTY ENVIRONMENT "JAVA=${Java_JAVA_EXECUTABLE}
 if(NOT Java_FOUND OR NOT HBIP_IMAGEJ_JAR OR NOT HBIP_XVFB_RUN)
   set_property(TEST fiji PROPERTY DISABLED TRUE)
 endif()
+
+# The panel holds no C, so the sanitizers have nothing to see.
+if(NOT HBIP_SANITIZE)
+  add_test(NAME napari COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1400x1000x24"
+                               ${Python3_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
+                               ${CMAKE_CURRENT_SOURCE_DIR}/test_napari.py)
+  # Two calls of xvfb-run at once can pick the same display.
+  set_tests_properties(fiji napari PROPERTIES RESOURCE_LOCK xvfb)
+  set_tests_properties(napari PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  if(NOT HBIP_XVFB_RUN)
+    set_property(TEST napari PROPERTY DISABLED TRUE)
+  endif()
+endif()

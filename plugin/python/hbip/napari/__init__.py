@@ -1,0 +1,5 @@
+"""hbip's panel in napari: Plugins > hbip."""
+
+from ._panel import Panel
+
+__all__ = ["Panel"]
