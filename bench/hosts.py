@@ -1,17 +1,20 @@
 """Time each host against the C call, and the ITK filter against ITK's Richardson-Lucy.
 
 Needs hbip-filter, hbip-host-c and hbip-host-itk (targets that are built on request), and GNU time,
-on PATH. Richardson-Lucy gets its best setting: the camera's offset removed, single precision, and
-the number of iterations that comes nearest to the truth.
+on PATH, and the package hbip (PYTHONPATH=build/python). Richardson-Lucy gets its best setting: the
+camera's offset removed, single precision, and the number of iterations that comes nearest to the
+truth.
 """
 
 import argparse
 import subprocess
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import hbip
 import numpy as np
 import simulate
 import tifffile
@@ -41,11 +44,29 @@ def command_line(job: Job) -> float:
     return run("hbip-filter", *options, job.image, job.output).seconds
 
 
+def calibrated(path: Path) -> hbip.Image:
+    with tifffile.TiffFile(path) as file:
+        pixels, micrometres = file.pages.first.tags["XResolution"].value
+        z_step = (file.imagej_metadata or {}).get("spacing", 0)
+        return hbip.Image(file.asarray(), pixel_size=micrometres / pixels, z_step=z_step)
+
+
+def python(job: Job) -> float:
+    """The call alone, with its conversion to float32."""
+    image, psf = calibrated(job.image), calibrated(job.psf)
+    began = time.perf_counter()
+    result = hbip.deconvolve(image, psf, threads=job.threads)
+    seconds = time.perf_counter() - began
+    tifffile.imwrite(job.output, result)
+    return seconds
+
+
 # Each deconvolves with default settings, writes the output, and returns seconds. C comes first.
 HOSTS: dict[str, Callable[[Job], float]] = {
     "C": partial(driver, "hbip-host-c"),
     "Command line": command_line,
     "ITK": partial(driver, "hbip-host-itk"),
+    "Python": python,
 }
 
 
