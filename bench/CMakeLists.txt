@@ -6,6 +6,7 @@ add_executable(hbip-host-c EXCLUDE_FROM_ALL host_c.c)
 target_link_libraries(hbip-host-c PRIVATE hbip::hbip)
 
 if(TARGET hbip_itk)
+  set(CMAKE_MESSAGE_LOG_LEVEL WARNING)
   find_package(ITK REQUIRED COMPONENTS ITKDeconvolution)
   add_executable(hbip-host-itk EXCLUDE_FROM_ALL host_itk.cxx)
   target_link_libraries(hbip-host-itk PRIVATE hbip_itk ${ITK_LIBRARIES})

@@ -4,6 +4,7 @@ function(hbip_add_itk_target)
   if(TARGET hbip::itk OR NOT CMAKE_C_COMPILER_LOADED OR NOT CMAKE_CXX_COMPILER_LOADED)
     return()
   endif()
+  set(CMAKE_MESSAGE_LOG_LEVEL WARNING) # Even QUIET leaves pages on tools that Debian omits.
   find_package(ITK 5 QUIET COMPONENTS ITKCommon ITKConvolution)
   if(NOT ITK_FOUND)
     return()

@@ -137,6 +137,22 @@ static void defaults_serve_in_any_units(void **state)
     destroy(tiny);
 }
 
+static void a_report_serves_as_settings(void **state)
+{
+    (void)state;
+    sensing *tuned = create(1, 0), *loaded = create(1, 0);
+    set(tuned, "read-noise", "1");
+    const double error = error_of_run(tuned);
+    assert_int_equal(
+        hbip_filter_load_settings(loaded->filter, hbip_filter_report(tuned->filter), NULL),
+        HBIP_OK);
+    /* Too few for tuning anew. */
+    loaded->calls_left = (-1 - tuned->calls_left) / 2;
+    assert_close(error_of_run(loaded), error, 0.01);
+    destroy(tuned);
+    destroy(loaded);
+}
+
 static void geometry_is_known_and_checked(void **state)
 {
     (void)state;
@@ -182,6 +198,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_solver_recovers_the_square),
         cmocka_unit_test(defaults_serve_in_any_units),
+        cmocka_unit_test(a_report_serves_as_settings),
         cmocka_unit_test(geometry_is_known_and_checked),
         cmocka_unit_test(faults_of_the_operator_are_named),
     };

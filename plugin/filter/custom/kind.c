@@ -63,11 +63,13 @@ static hbip_status resolve(hbip_recovery_settings *options, hbip_error *error)
 static hbip_status recover_channel(hbip_recovery *job, const hbip_image *input, hbip_image *output,
                                    const custom_settings *settings)
 {
+    custom_settings used = *settings;
+    (void)hbip_apply_saved(job->context, job->channel, &used);
+    job->used = used.options;
     hbip_status status = resolve(&job->used, job->error);
     for (size_t frame = 0; frame < input->geometry.frames && status == HBIP_OK; frame++)
         status = hbip_recover(job, frame, hbip_volume_of(input, frame, job->channel),
                               hbip_image_volume(output, frame, job->channel));
-    custom_settings used = *settings;
     used.options = job->used;
     if (status == HBIP_OK)
         hbip_record_settings(job->context, job->channel, &used);
@@ -81,7 +83,7 @@ static hbip_status run(const void *options, const hbip_image *input, hbip_image 
     hbip_adapter model;
     hbip_status status = hbip_adapter_open(&model, &settings->op, error);
     for (size_t c = 0; c < input->geometry.channels && status == HBIP_OK; c++) {
-        hbip_recovery job = {&model, settings->options, c, context, error};
+        hbip_recovery job = {&model, .channel = c, .context = context, .error = error};
         status = recover_channel(&job, input, output, settings);
     }
     hbip_operator_destroy(&model.base);
