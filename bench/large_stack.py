@@ -61,7 +61,8 @@ def cost(args: argparse.Namespace) -> None:
     photons = periodic_photons(folder, args.depth, rng)
     write_planes(folder / "large.tif", photons, side, rng)
     write_planes(folder / "part.tif", photons, args.untiled_side, rng)
-    bounded = ("--psf", folder / "psf.tif", "--memory", args.memory)
+    cap = ("--iterations", args.iterations) if args.iterations else ()
+    bounded = ("--psf", folder / "psf.tif", "--memory", args.memory, *cap)
     runs = [
         ("tiled", "large.tif", side, bounded),
         ("untiled", "part.tif", args.untiled_side, ("--settings", folder / "tiled.json")),
@@ -123,6 +124,7 @@ def main() -> None:
         command.add_argument("--memory", required=True)
         command.set_defaults(action=action)
     timing.add_argument("--gigabytes", type=float, required=True, help="of float32 pixels")
+    timing.add_argument("--iterations", type=int, help="a cap for both runs, to save time")
     timing.add_argument("--depth", type=int, default=80)
     timing.add_argument("--untiled-side", type=int, default=768)
     comparing.add_argument("--scale", type=int, default=4)

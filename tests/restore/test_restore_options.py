@@ -33,7 +33,7 @@ def test_reported_values_reproduce_the_result(restore):
     auto = restore("deconv", DATA, psf=PSF)
     values = {name: auto.report[name] for name in ("lambda", "eta", "offset", "gain", "read-noise")}
     again = restore("deconv", DATA, psf=PSF, **values).image
-    assert distance(again + values["offset"], auto.image) < 0.02
+    assert distance(again + values["offset"], auto.image) < 1e-6
 
 
 def test_more_iterations_do_no_harm(restore):

@@ -62,8 +62,7 @@ static hbip_prior_evidence evidence_of(const hbip_channel *c, hbip_summary summa
     return evidence;
 }
 
-hbip_status hbip_channel_plan(hbip_channel *c, hbip_summary summary, hbip_volume brightest,
-                              hbip_restoration *warm)
+hbip_status hbip_channel_plan(hbip_channel *c, hbip_summary summary, hbip_volume brightest)
 {
     const hbip_restore_job *job = c->job;
     hbip_status status = HBIP_OK;
@@ -76,17 +75,13 @@ hbip_status hbip_channel_plan(hbip_channel *c, hbip_summary summary, hbip_volume
         isnan(c->used.prior.lambda), isnan(c->used.prior.eta) && c->plan.prior.lambda > 0,
         hbip_noise_reach(&c->used.camera), begin_stage(c, "tuning", c->brightest)};
     if (request.choose_lambda || request.choose_eta)
-        status = hbip_sweep_wanted(job)
-                     ? hbip_sweep(c, &request, brightest)
-                     : hbip_tune_plan(&c->plan, &request, brightest, warm, job->error);
+        status = hbip_sweep_wanted(job) ? hbip_sweep(c, &request, brightest)
+                                        : hbip_tune_plan(&c->plan, &request, brightest, job->error);
     const hbip_prior_settings given = c->used.prior;
     c->used.prior = c->plan.prior;
     c->used.prior.groups = given.groups;
     if (!isnan(given.eta))
         c->used.prior.eta = given.eta;
-    /* Equal time points must give equal results, so none gets a head start. */
-    if (job->input->geometry.frames > 1)
-        hbip_restoration_release(warm);
     return status;
 }
 
@@ -129,15 +124,15 @@ void hbip_channel_deliver(const hbip_channel *c, size_t frame, hbip_restoration 
                         omp_get_wtime() - began);
 }
 
-/* `restoration` is empty, or ready for this volume. */
+/* It starts afresh, not from the tuning's estimate, so that the report alone gives the same pixels.
+ */
 static hbip_status solve(hbip_channel *c, size_t frame, hbip_volume volume,
                          hbip_restoration *restoration)
 {
     const hbip_restore_job *job = c->job;
     hbip_problem *problem = &restoration->problem;
     const double began = omp_get_wtime();
-    hbip_status status =
-        restoration->solver ? HBIP_OK : hbip_channel_start(c, frame, volume, restoration);
+    hbip_status status = hbip_channel_start(c, frame, volume, restoration);
     if (status == HBIP_OK && c->used.solver.solver != HBIP_LBFGS) {
         hbip_restoration_drop_solver(restoration);
         problem->penalty.eta = c->used.prior.eta;
@@ -200,7 +195,7 @@ static hbip_status restore_frame(hbip_channel *c, size_t frame)
     if (summary.deviation == 0)
         hbip_channel_pass_constant(c, frame, summary);
     else if (frame == c->brightest)
-        status = hbip_channel_plan(c, summary, seen.volume, &restoration);
+        status = hbip_channel_plan(c, summary, seen.volume);
     if (status == HBIP_OK && summary.deviation > 0)
         status = solve(c, frame, seen.volume, &restoration);
     if (status == HBIP_OK)

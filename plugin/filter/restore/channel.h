@@ -77,9 +77,8 @@ hbip_status hbip_channel_observe(const hbip_channel *c, size_t frame,
                                  hbip_observation *observation);
 
 /* From the brightest time point, which must not be constant: its summary, and all or a crop of it.
-   `warm` is empty, and may be left ready for that volume; release it in any case. */
-hbip_status hbip_channel_plan(hbip_channel *c, hbip_summary summary, hbip_volume brightest,
-                              hbip_restoration *warm);
+ */
+hbip_status hbip_channel_plan(hbip_channel *c, hbip_summary summary, hbip_volume brightest);
 
 /* Creates the restoration, with a first estimate. On failure too, release it. */
 hbip_status hbip_channel_start(hbip_channel *c, size_t frame, hbip_volume volume,

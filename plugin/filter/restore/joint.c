@@ -27,11 +27,9 @@ static hbip_status plan(hbip_channel *c)
     hbip_status status = hbip_channel_observe(c, c->brightest, &seen);
     if (status != HBIP_OK)
         return status;
-    hbip_restoration unused = {0};
     const hbip_summary summary = hbip_summarise(seen.volume);
     if (summary.deviation > 0)
-        status = hbip_channel_plan(c, summary, seen.volume, &unused);
-    hbip_restoration_release(&unused);
+        status = hbip_channel_plan(c, summary, seen.volume);
     free(seen.copy);
     return status;
 }

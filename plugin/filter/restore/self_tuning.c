@@ -66,43 +66,34 @@ hbip_status hbip_trial_begin(const hbip_plan *plan, const hbip_tuning_request *r
 }
 
 static hbip_status tune_on(hbip_plan *plan, const hbip_tuning_request *request, hbip_volume crop,
-                           float *parts, hbip_restoration *restoration, hbip_error *error)
+                           float *parts, hbip_error *error)
 {
     hbip_trial trial;
-    hbip_status status = hbip_trial_begin(plan, request, crop, parts, restoration, &trial, error);
-    if (trial.noise_growth == 0)
-        return status;
-    hbip_problem *problem = &restoration->problem;
-    if (status == HBIP_OK)
-        status =
-            hbip_tune(restoration->solver, &problem->penalty, &trial.tuning, restoration->u, error);
-    problem->data.values = crop.values;
-    if (request->choose_lambda)
-        problem->penalty.lambda /= trial.noise_growth;
-    plan->prior.lambda = problem->penalty.lambda;
-    plan->prior.eta = problem->penalty.eta;
+    hbip_restoration restoration = {0};
+    hbip_status status = hbip_trial_begin(plan, request, crop, parts, &restoration, &trial, error);
+    if (status == HBIP_OK && trial.noise_growth > 0) {
+        hbip_penalty *penalty = &restoration.problem.penalty;
+        status = hbip_tune(restoration.solver, penalty, &trial.tuning, restoration.u, error);
+        plan->prior.lambda = penalty->lambda / (request->choose_lambda ? trial.noise_growth : 1);
+        plan->prior.eta = penalty->eta;
+    }
+    hbip_restoration_release(&restoration);
     return status;
 }
 
 hbip_status hbip_tune_plan(hbip_plan *plan, const hbip_tuning_request *request, hbip_volume volume,
-                           hbip_restoration *warm, hbip_error *error)
+                           hbip_error *error)
 {
     hbip_window crop;
     hbip_status status = hbip_crop_choose(volume, &crop, error);
     if (status != HBIP_OK)
         return status;
     const size_t count = hbip_voxels(crop.inner);
-    const bool whole = count == hbip_voxels(volume.shape);
-    float *parts = hbip_allocate((whole ? 2 : 3) * count, sizeof *parts);
-    if (!parts)
+    float *values = hbip_allocate(3 * count, sizeof *values);
+    if (!values)
         return hbip_out_of_memory(error);
-    if (!whole) {
-        hbip_crop_copy(volume, &crop, parts + 2 * count);
-        volume = (hbip_volume){parts + 2 * count, crop.inner};
-    }
-    status = tune_on(plan, request, volume, parts, warm, error);
-    if (!whole)
-        hbip_restoration_release(warm);
-    free(parts);
+    hbip_crop_copy(volume, &crop, values);
+    status = tune_on(plan, request, (hbip_volume){values, crop.inner}, values + count, error);
+    free(values);
     return status;
 }

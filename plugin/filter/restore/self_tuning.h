@@ -25,9 +25,8 @@ hbip_status hbip_trial_begin(const hbip_plan *plan, const hbip_tuning_request *r
                              hbip_volume crop, float *parts, hbip_restoration *restoration,
                              hbip_trial *trial, hbip_error *error);
 
-/* Moves the plan's values to those that best predict held-out pixels. If the crop is the whole
-   volume, `warm` is left ready to solve it from that estimate; release it in any case. */
+/* Moves the plan's values to those that best predict held-out pixels. */
 hbip_status hbip_tune_plan(hbip_plan *plan, const hbip_tuning_request *request, hbip_volume volume,
-                           hbip_restoration *warm, hbip_error *error);
+                           hbip_error *error);
 
 #endif

@@ -125,7 +125,6 @@ static hbip_status learn(planner *p, hbip_channel *c, const hbip_census *census,
 {
     hbip_image image = {0};
     hbip_observation seen = {0};
-    hbip_restoration unused = {0};
     hbip_status status = hbip_sample_read(&p->source, c->index, census, part, &image, p->job.error);
     p->job.input = &image;
     if (!status && part == HBIP_NOISE_SAMPLE)
@@ -140,8 +139,7 @@ static hbip_status learn(planner *p, hbip_channel *c, const hbip_census *census,
     if (!status && part == HBIP_BLUR_SAMPLE)
         status = hbip_channel_find_blur(c, &seen);
     if (!status && part == HBIP_TUNING_SAMPLE)
-        status = hbip_channel_plan(c, census->summary, seen.volume, &unused);
-    hbip_restoration_release(&unused);
+        status = hbip_channel_plan(c, census->summary, seen.volume);
     if (!status && part == HBIP_TUNING_SAMPLE)
         status = hbip_pace_find(c, seen.volume);
     free(seen.copy);
