@@ -62,6 +62,15 @@ static hbip_prior_evidence evidence_of(const hbip_channel *c, hbip_summary summa
     return evidence;
 }
 
+/* A wide blur starts from coarser solves, which leave little to do that shows. Other solves start
+   far off, and their iterations are cheaper. */
+static void resolve_tolerance(hbip_channel *c)
+{
+    const double usual = !c->plan.psf.values ? 0.005 : hbip_has_wide_blur(&c->plan) ? 0.15 : 0.02;
+    if (isnan(c->used.solver.tolerance))
+        c->used.solver.tolerance = usual;
+}
+
 hbip_status hbip_channel_plan(hbip_channel *c, hbip_summary summary, hbip_volume brightest)
 {
     const hbip_restore_job *job = c->job;
@@ -69,6 +78,7 @@ hbip_status hbip_channel_plan(hbip_channel *c, hbip_summary summary, hbip_volume
     c->plan.data = hbip_noise_likelihood(&c->used.camera);
     const hbip_prior_evidence evidence = evidence_of(c, summary);
     hbip_prior_resolve(&c->plan.prior, &evidence);
+    resolve_tolerance(c);
     if (c->used.solver.solver == HBIP_NEWTON)
         c->plan.prior.eta = fmax(c->plan.prior.eta, stand_in_eta * evidence.noise);
     const hbip_tuning_request request = {
@@ -97,6 +107,7 @@ hbip_status hbip_channel_start(hbip_channel *c, size_t frame, hbip_volume volume
 
 hbip_control hbip_channel_control(hbip_channel *c, size_t frame)
 {
+    resolve_tolerance(c);
     return (hbip_control){(size_t)c->used.solver.iterations, c->used.solver.tolerance,
                           begin_stage(c, "solving", frame)};
 }

@@ -22,10 +22,11 @@ const hbip_parameter hbip_solver_parameters[] = {
      .minimum = 1, .maximum = 1e6,
      .help = "A cap on the iterations of the final solve, which stops by itself when it has "
              "converged."},
-    {"tolerance", HBIP_NUMBER, offsetof(hbip_solver_settings, tolerance), .default_text = "0.15",
+    {"tolerance", HBIP_NUMBER, offsetof(hbip_solver_settings, tolerance), .default_text = "auto",
      .minimum = 0, .maximum = 1,
      .help = "The solve has converged when the objective can fall by no more than this fraction of "
-             "the prior's term, or of 0.01 nats a pixel if that is less."},
+             "the prior's term, or of 0.01 nats a pixel if that is less. Auto is 0.15 for a "
+             "widefield blur, 0.06 in tomography, 0.02 for a compact blur and 0.005 for none."},
     {0}};
 
 hbip_status hbip_method_resolve(hbip_solver_settings *settings, hbip_prior_settings *prior,

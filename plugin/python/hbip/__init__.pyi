@@ -44,7 +44,7 @@ class _DeconvolveKeywords(TypedDict, total=False):
     z_weight: float | Literal["auto"] | None
     solver: Literal["lbfgs", "ias", "newton", "auto"] | None
     iterations: int | None
-    tolerance: float | None
+    tolerance: float | Literal["auto"] | None
     region: ArrayLike | None
     reference: ImageLike | None
     theta: bool | None
@@ -100,7 +100,7 @@ class _DenoiseKeywords(TypedDict, total=False):
     z_weight: float | Literal["auto"] | None
     solver: Literal["lbfgs", "ias", "newton", "auto"] | None
     iterations: int | None
-    tolerance: float | None
+    tolerance: float | Literal["auto"] | None
     region: ArrayLike | None
     reference: ImageLike | None
     theta: bool | None
@@ -152,7 +152,7 @@ class _InpaintKeywords(TypedDict, total=False):
     z_weight: float | Literal["auto"] | None
     solver: Literal["lbfgs", "ias", "newton", "auto"] | None
     iterations: int | None
-    tolerance: float | None
+    tolerance: float | Literal["auto"] | None
     region: ArrayLike | None
     reference: ImageLike | None
     theta: bool | None
@@ -224,7 +224,7 @@ class _ReconstructKeywords(TypedDict, total=False):
     z_weight: float | Literal["auto"] | None
     solver: Literal["lbfgs", "auto"] | None
     iterations: int | None
-    tolerance: float | None
+    tolerance: float | Literal["auto"] | None
     memory: int | str | Literal["auto"] | None
     threads: int | Literal["auto"] | None
     axes: str | None
