@@ -14,7 +14,7 @@ static const double drift = 0.08;
 static const double significance = 4;
 /* Of all runs: fewer may be accidents. */
 static const double least_share = 0.02;
-static const double least_overhang = 1.25, most_overhang = 2;
+static const double least_overhang = 1.25;
 
 double hbip_typical_ray(hbip_sinogram rays)
 {
@@ -66,7 +66,7 @@ double hbip_overhang(hbip_sinogram rays, double noise)
     if (edge == 0)
         return 1;
     const double chord = fmin(edge / typical, 0.99);
-    return fmin(least_overhang / sqrt(1 - chord * chord), most_overhang);
+    return fmin(least_overhang / sqrt(1 - chord * chord), HBIP_MOST_OVERHANG);
 }
 
 bool hbip_has_negative_region(hbip_sinogram rays, double noise)

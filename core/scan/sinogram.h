@@ -26,6 +26,8 @@ static inline float *hbip_ray_line(hbip_sinogram rays, size_t view, size_t row)
 /* The size of a typical line integral through the object, however much air surrounds it. */
 double hbip_typical_ray(hbip_sinogram rays);
 
+enum { HBIP_MOST_OVERHANG = 2 };
+
 /* The width of the object over that of the detector, if it were a cylinder; 1 if it fits. */
 double hbip_overhang(hbip_sinogram rays, double noise);
 

@@ -184,7 +184,8 @@ hbip_projector *hbip_divergent_beam_create(const hbip_scan *scan, hbip_shape gri
     beam->scan.angles = NULL;
     beam->margin = hbip_footprint_margin(scan, grid);
     beam->view_size = (scan->detectors + 2 * beam->margin) * scan->rows;
-    beam->column_pitch = grid.z + (scan->beam == HBIP_CONE_BEAM ? HBIP_SLACK : 0);
+    beam->column_pitch = grid.z + (scan->beam == HBIP_CONE_BEAM ? HBIP_CONE_PADDING : 0);
+    _Static_assert((int)HBIP_CONE_PADDING >= (int)HBIP_SLACK, "columns are read past their ends");
     beam->directions = hbip_allocate(scan->views, sizeof *beam->directions);
     beam->columns =
         hbip_allocate_zeroed(HBIP_SLACK + grid.y * grid.x * beam->column_pitch, sizeof(real));

@@ -24,6 +24,9 @@ typedef struct {
     double center_plane;           /* Cone: the same for the planes of the grid. */
 } hbip_scan;
 
+/* A cone beam works on a copy of the grid that has this many planes more. */
+enum { HBIP_CONE_PADDING = 32 };
+
 /* Maps attenuation per voxel on `grid` to line integrals, averaged over each detector pixel. The
    scan need not outlive the call. */
 hbip_status hbip_radon_create(const hbip_scan *scan, hbip_shape grid, hbip_operator **result,

@@ -50,7 +50,7 @@ static hbip_status run_tile(const void *settings, const hbip_tile_job *job, hbip
     return run(settings, job->input, job->output, context, error);
 }
 
-static const hbip_tiler tiler = {runs_whole, plan, run_tile};
+static const hbip_tiler tiler = {runs_whole, plan, .run_tile = run_tile};
 
 const hbip_kind hbip_copy_kind = {
     .name = "copy",

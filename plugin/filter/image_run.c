@@ -20,13 +20,13 @@ static hbip_budget take_budget(const hbip_context *context, double pending)
     return budget;
 }
 
-static bool needs_tiles(const hbip_context *context, const hbip_geometry *geometry,
-                        hbip_budget budget)
+static bool needs_tiles(const hbip_context *context, const hbip_geometry *input,
+                        const hbip_geometry *output, hbip_budget budget)
 {
     const hbip_filter *filter = context->filter;
     const hbip_tiler *tiler = filter->kind->tiler;
-    return tiler &&
-           !tiler->runs_whole(filter->settings->of_kind, geometry, hbip_budget_usable(budget));
+    return tiler && !tiler->runs_whole(filter->settings->of_kind, tiler->locate ? input : output,
+                                       hbip_budget_usable(budget));
 }
 
 static hbip_status check_input(const hbip_filter *filter, const hbip_geometry *input,
@@ -52,7 +52,7 @@ static hbip_status run_in_memory(const void *settings, void *user, hbip_context 
         return status;
     const hbip_budget budget =
         take_budget(context, (double)(hbip_pixel_count(&geometry) * sizeof(float)));
-    if (!needs_tiles(context, &geometry, budget))
+    if (!needs_tiles(context, &job->input->geometry, &geometry, budget))
         return context->filter->kind->run(settings, job->input, job->output, context, error);
     const hbip_source source = hbip_image_source(job->input);
     const hbip_sink sink = hbip_image_sink(job->output);
@@ -68,7 +68,7 @@ static hbip_status run_stream(const void *settings, void *user, hbip_context *co
     if (status)
         return status;
     const hbip_budget budget = take_budget(context, 0);
-    if (needs_tiles(context, &geometry, budget))
+    if (needs_tiles(context, &job->source->geometry, &geometry, budget))
         return hbip_run_tiles(context, job->source, job->sink, budget);
 
     hbip_image input = {0}, output = {0};

@@ -11,7 +11,7 @@ import pytest
 import zarr
 from distributed import Client, LocalCluster
 from hbip import _dask
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 
 @pytest.fixture
@@ -66,13 +66,27 @@ def test_a_failed_read_comes_back_as_itself(scene, quick):
         hbip.denoise(da.from_array(scene(20, 24)).map_blocks(fail, dtype=float), **quick)
 
 
-def test_reconstruction_is_lazy_too():
-    profile = np.sqrt(np.maximum(64 - (np.arange(32) - 15.5) ** 2, 0)) / 10
-    scan, angles = np.tile(profile, (18, 3, 1)), np.arange(18) * 10
-    options = {"center": 15.5, "lam": 1, "iterations": 2}
-    lazy = hbip.reconstruct(da.from_array(scan, (6, 3, 32)), angles, **options)
-    assert lazy.shape == (3, 32, 32)
+@pytest.mark.parametrize(
+    ("axes", "pages"), [("ZYX", "sinograms"), ("TYX", "projections"), ("CYX", "projections")]
+)
+def test_slabs_of_a_scan_match_one_process(axes, pages):
+    rng, angles = np.random.default_rng(0), np.arange(18) * 10
+    profile = np.sqrt(np.maximum(64 - (np.arange(32) - 17) ** 2, 0)) / 10
+    flat = rng.uniform(900, 1100, (20, 32))
+    scan = rng.poisson(flat * np.exp(-profile * np.linspace(0.5, 1, 20)[:, None]), (18, 20, 32))
+    scan = scan if pages == "projections" else scan.swapaxes(0, 1)
+    options = {"axes": axes, "pages": pages, "flat": hbip.Image(flat, "YX"), "grid": 72}
+    options |= {"iterations": 2, "memory": "17M", "threads": 1}
+    lazy = hbip.reconstruct(da.from_array(scan, (6, 7, 32)), angles, **options)
+    assert tile_tasks(lazy) > 2
     assert_array_equal(lazy.compute(), hbip.reconstruct(scan, angles, **options))
+
+
+def test_a_lazy_sinogram_is_one_slice():
+    profile = np.sqrt(np.maximum(64 - (np.arange(32) - 15.5) ** 2, 0)) / 10
+    scan, angles = np.tile(profile, (18, 1)), np.arange(18) * 10
+    lazy = hbip.reconstruct(da.from_array(scan, (6, 32)), angles, iterations=2)
+    assert_allclose(lazy.compute(), hbip.reconstruct(scan, angles, iterations=2), atol=1e-6)
 
 
 def test_zarr_to_zarr_on_a_cluster_that_loses_a_worker(tmp_path, scene, tiled):

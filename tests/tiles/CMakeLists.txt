@@ -1,8 +1,8 @@
 hbip_c_test(tile_api hbip_filter)
 
-foreach(name IN ITEMS settings many_files tiles)
+foreach(name IN ITEMS settings many_files tiles slabs)
   hbip_python_test(${name})
 endforeach()
 
 # The sanitizer's shadow memory would count against the bound.
-set_property(TEST tiles APPEND PROPERTY ENVIRONMENT "SANITIZED=$<BOOL:${HBIP_SANITIZE}>")
+set_property(TEST tiles slabs APPEND PROPERTY ENVIRONMENT "SANITIZED=$<BOOL:${HBIP_SANITIZE}>")

@@ -6,7 +6,10 @@ import pytest
 from programs import hbip_filter, run
 
 ROOT = Path(__file__).parents[2]
-sys.path += [str(ROOT / "bench"), str(ROOT / "tests" / "restore")]
+sys.path += [
+    str(ROOT / "bench"),
+    *(str(ROOT / "tests" / name) for name in ("restore", "tomography")),
+]
 
 
 @pytest.fixture

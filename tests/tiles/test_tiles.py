@@ -1,23 +1,17 @@
 """--memory bounds the process, and tiles give what the whole image gives."""
 
-import os
 import re
 
 import numpy as np
 import pytest
 import tifffile
+from limits import least_memory, unsanitized
 from measure import run as measured
 from programs import refusal, save
 from scenes import blobs, counts, distance, gaussian
 
 PSF = gaussian((15, 15), (7, 7), 1.6)
 FIXED = {"lam": 0.1, "eta": 0.3, "offset": 0, "gain": 1, "read_noise": 1}
-unsanitized = pytest.mark.skipif(os.environ.get("SANITIZED") == "1", reason="measures memory")
-
-
-def least_memory(folder, op, source, **options):
-    message = refusal(folder, op, source, memory="16M", **options)
-    return int(re.search(r"at least (\d+)M", message)[1])
 
 
 def test_tiles_leave_no_seams(tmp_path, restore):

@@ -1,4 +1,4 @@
-"""The axis, the beams, the units and the slabs."""
+"""The axis, the beams and the units."""
 
 import numpy as np
 import pytest
@@ -81,16 +81,6 @@ def test_an_object_wider_than_the_detector_leaves_no_rim(radon):
     cramped = radon(sinogram, HALF_TURN, center=MIDDLE, grid=SIZE)
     assert result.report["grid"] > 1.3 * SIZE
     assert error(result.image, expected) < min(0.12, error(cramped.image, expected) / 2)
-
-
-def test_slabs_leave_no_seams(radon):
-    scan = noisy(project(HALF_TURN[::2], rows=20))
-    whole, slabs = (
-        radon(scan, HALF_TURN[::2], center=MIDDLE, grid=120, memory=memory)
-        for memory in ("1G", "16M")
-    )
-    assert len(whole.report["solves"]) == 1 < len(slabs.report["solves"])
-    assert max(map(error, slabs.image, whole.image)) < 0.02
 
 
 def test_a_few_slices_of_a_cone_match_the_whole(radon):

@@ -150,9 +150,10 @@ static hbip_status denoise_tile(const void *settings, const hbip_tile_job *tile,
     return hbip_restore_tile(job_of(settings, false, context, error), tile);
 }
 
-static const hbip_tiler deconv_tiler = {deconvolves_whole, plan_deconvolving, deconvolve_tile};
-static const hbip_tiler denoise_tiler = {denoises_whole, plan_denoising, denoise_tile};
-static const hbip_tiler inpaint_tiler = {denoises_whole, plan_inpainting, denoise_tile};
+static const hbip_tiler deconv_tiler = {deconvolves_whole, plan_deconvolving,
+                                        .run_tile = deconvolve_tile};
+static const hbip_tiler denoise_tiler = {denoises_whole, plan_denoising, .run_tile = denoise_tile};
+static const hbip_tiler inpaint_tiler = {denoises_whole, plan_inpainting, .run_tile = denoise_tile};
 
 const hbip_kind hbip_deconv_kind = {.name = "deconv",
                                     .summary = "Remove the blur and the noise of a microscope.",

@@ -15,21 +15,16 @@ hbip_status hbip_plan_tiles(hbip_context *context, const hbip_source *source, hb
     hbip_source seen = *source;
     hbip_status status =
         hbip_filter_output_geometry(filter, &source->geometry, &seen.geometry, context->error);
+    const hbip_tiler *tiler = filter->kind->tiler;
     if (!status)
-        status = filter->kind->tiler->plan(filter->settings->of_kind, &seen, budget, tiling,
-                                           context, context->error);
+        status = tiler->plan(filter->settings->of_kind, tiler->locate ? source : &seen, budget,
+                             tiling, context, context->error);
     for (size_t c = 0; !status && c < context->channel_count; c++)
         hbip_record_fields(context, c, tiles_key, hbip_tiling_fields, tiling);
     return status;
 }
 
-typedef struct {
-    const hbip_source *source;
-    const hbip_sink *sink;
-    hbip_tile tile;
-} tile_order;
-
-static hbip_status read_tile(const tile_order *order, hbip_image *input, hbip_error *error)
+static hbip_status read_tile(const hbip_tile_order *order, hbip_image *input, hbip_error *error)
 {
     const hbip_source *source = order->source;
     hbip_box box = order->tile.read;
@@ -41,7 +36,7 @@ static hbip_status read_tile(const tile_order *order, hbip_image *input, hbip_er
 }
 
 /* Gathers each channel's part at the start of that channel. */
-static hbip_status write_tile(const tile_order *order, hbip_image *output, hbip_error *error)
+static hbip_status write_tile(const hbip_tile_order *order, hbip_image *output, hbip_error *error)
 {
     const hbip_source solved = hbip_image_source(output);
     const hbip_box read = order->tile.read;
@@ -61,7 +56,10 @@ static hbip_status write_tile(const tile_order *order, hbip_image *output, hbip_
 static hbip_status run_tile(const void *settings, void *user, hbip_context *context,
                             hbip_error *error)
 {
-    const tile_order *order = user;
+    const hbip_tile_order *order = user;
+    const hbip_tiler *tiler = context->filter->kind->tiler;
+    if (tiler->stream_tile)
+        return tiler->stream_tile(settings, order, context, error);
     hbip_geometry field;
     hbip_image input = {0}, output = {0};
     hbip_status status =
@@ -72,7 +70,7 @@ static hbip_status run_tile(const void *settings, void *user, hbip_context *cont
         status = hbip_image_create(&output, &input.geometry, error);
     const hbip_tile_job job = {&field, order->tile, &input, &output};
     if (!status)
-        status = context->filter->kind->tiler->run_tile(settings, &job, context, error);
+        status = tiler->run_tile(settings, &job, context, error);
     if (!status)
         status = write_tile(order, &output, error);
     hbip_image_release(&input);
@@ -103,6 +101,16 @@ static hbip_status create_worker(hbip_context *context, hbip_filter **worker)
     return status;
 }
 
+static hbip_status place_tile(const hbip_filter *planned, const hbip_tiling *tiling, size_t index,
+                              hbip_tile *tile, hbip_error *error)
+{
+    const hbip_tiler *tiler = planned->kind->tiler;
+    hbip_context reader = {.filter = planned, .error = error};
+    *tile = hbip_tiling_at(tiling, index);
+    return tiler->locate ? tiler->locate(planned->settings->of_kind, tiling, tile, &reader, error)
+                         : HBIP_OK;
+}
+
 static void announce(hbip_context *context, const hbip_tiling *tiling)
 {
     const int *size = tiling->size, *overlap = tiling->overlap;
@@ -126,10 +134,12 @@ hbip_status hbip_run_tiles(hbip_context *context, const hbip_source *source, con
     }
     const size_t count = hbip_tiling_count(&tiling);
     for (size_t i = 0; !status && i < count; i++) {
-        tile_order order = {source, sink, hbip_tiling_at(&tiling, i)};
+        hbip_tile_order order = {.source = source, .sink = sink};
         if (count > 1)
             (void)snprintf(context->part, sizeof context->part, " tile %zu/%zu", i + 1, count);
-        status = run_tile(worker->settings->of_kind, &order, context, context->error);
+        status = place_tile(worker, &tiling, i, &order.tile, context->error);
+        if (!status)
+            status = run_tile(worker->settings->of_kind, &order, context, context->error);
     }
     context->filter = filter;
     hbip_filter_destroy(worker);
@@ -159,8 +169,7 @@ static hbip_status find_tile(const hbip_filter *filter, size_t index, hbip_tilin
     if (index >= count)
         return hbip_fail(error, HBIP_INVALID, "the plan has %zu tiles, and so none of index %zu",
                          count, index);
-    *tile = hbip_tiling_at(tiling, index);
-    return HBIP_OK;
+    return place_tile(filter, tiling, index, tile, error);
 }
 
 hbip_status hbip_filter_tile(const hbip_filter *filter, size_t index, hbip_tile *tile,
@@ -174,11 +183,11 @@ hbip_status hbip_filter_run_tile(hbip_filter *filter, size_t index, const hbip_s
                                  const hbip_sink *sink, hbip_error *error)
 {
     hbip_tiling tiling = {0};
-    tile_order order = {.source = source, .sink = sink};
+    hbip_tile_order order = {.source = source, .sink = sink};
     hbip_forget_report(filter);
     if (find_tile(filter, index, &tiling, &order.tile, error))
         return HBIP_INVALID;
-    if (!hbip_tiling_fits(&tiling, &source->geometry))
+    if (!filter->kind->tiler->locate && !hbip_tiling_fits(&tiling, &source->geometry))
         return hbip_fail(error, HBIP_INVALID, "the plan is for an image of another size");
     return hbip_filter_execute(filter, source->geometry.channels, run_tile, &order, error);
 }

@@ -165,7 +165,7 @@ hbip_tile hbip_tiling_at(const hbip_tiling *tiling, size_t index)
     const size_t frame = index / groups, channel = index % groups;
     return (hbip_tile){hbip_box_at(frame, channel, read_corner, read_size),
                        hbip_box_at(frame, channel, write_corner, write_size),
-                       (size_t)tiling->together};
+                       (size_t)tiling->together, (size_t)tiling->together, 1};
 }
 
 bool hbip_tiling_fits(const hbip_tiling *tiling, const hbip_geometry *geometry)

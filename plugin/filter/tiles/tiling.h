@@ -46,19 +46,35 @@ typedef struct {
     hbip_image *output;
 } hbip_tile_job;
 
-/* For kinds whose output has the size of their input. */
+typedef struct {
+    const hbip_source *source;
+    const hbip_sink *sink;
+    hbip_tile tile;
+} hbip_tile_order;
+
+/* A kind whose output has the size of its input gives `run_tile`. Any other gives `locate` and
+   `stream_tile`; its tiling cuts the output, and the geometry that it is shown is the input's. */
 struct hbip_tiler {
     /* Whether to call `run` instead. That must then fit `usable` bytes, with its images. */
     bool (*runs_whole)(const void *settings, const hbip_geometry *geometry, double usable);
 
-    /* Records the settings of each channel as `run` would, within the budget. The source has the
-       output's geometry. */
+    /* Records the settings of each channel as `run` would, within the budget. With `run_tile`, the
+       source has the output's geometry. */
     hbip_status (*plan)(const void *settings, const hbip_source *source, hbip_budget budget,
                         hbip_tiling *tiling, hbip_context *context, hbip_error *error);
 
     /* As `run`, with the plan loaded as settings. It records only solves and tallies. */
     hbip_status (*run_tile)(const void *settings, const hbip_tile_job *job, hbip_context *context,
                             hbip_error *error);
+
+    /* Fills in what `tile` reads, from what it writes. Refuses a plan that contradicts itself. The
+       context serves only to read the plan. */
+    hbip_status (*locate)(const void *settings, const hbip_tiling *tiling, hbip_tile *tile,
+                          hbip_context *context, hbip_error *error);
+
+    /* As `run_tile` for a tile that `locate` has accepted, but it moves its own pixels. */
+    hbip_status (*stream_tile)(const void *settings, const hbip_tile_order *order,
+                               hbip_context *context, hbip_error *error);
 };
 
 #endif

@@ -51,20 +51,19 @@ static hbip_acquisition arrange(const hbip_geometry *g, size_t angles, bool sino
 {
     hbip_acquisition a = {.detectors = g->width, .channels = g->channels, .frames = g->frames};
     size_t pages = g->depth;
-    size_t page_stride = g->width * g->height;
     if (pages == 1 && g->frames > 1 && (g->frames == angles || g->height != angles)) {
         pages = g->frames;
-        page_stride *= g->channels;
+        a.page_axis = HBIP_PAGES_AS_FRAMES;
         a.frames = 1;
     } else if (pages == 1 && (g->channels == angles || g->height != angles)) {
         pages = g->channels;
+        a.page_axis = HBIP_PAGES_AS_CHANNELS;
         a.channels = 1;
     }
     const bool paged = pages > 1 && !sinograms;
     a.views = paged ? pages : g->height;
     a.rows = paged ? g->height : pages;
-    a.view_stride = paged ? page_stride : g->width;
-    a.row_stride = paged ? g->width : page_stride;
+    a.sinograms = !paged;
     return a;
 }
 
@@ -152,7 +151,7 @@ hbip_geometry hbip_acquisition_output(const hbip_acquisition *self,
 {
     const hbip_scan_settings *scan = &settings->scan;
     const double pixel = input->pixel_width / magnification(scan);
-    double step = self->row_stride == input->width ? input->pixel_height : input->z_step;
+    double step = self->sinograms ? input->z_step : input->pixel_height;
     if (scan->beam == HBIP_CONE_BEAM)
         step = pixel;
     return (hbip_geometry){.width = self->size,
@@ -164,6 +163,41 @@ hbip_geometry hbip_acquisition_output(const hbip_acquisition *self,
                            .pixel_height = pixel,
                            .z_step = step,
                            .frame_interval = self->frames > 1 ? input->frame_interval : 0};
+}
+
+hbip_scan hbip_scan_of(const hbip_acquisition *self, const hbip_scan_settings *settings)
+{
+    const bool centred = settings->beam == HBIP_CONE_BEAM && isnan(settings->center_row);
+    return (hbip_scan){.beam = (hbip_beam)settings->beam,
+                       .views = self->views,
+                       .rows = self->rows,
+                       .detectors = self->detectors,
+                       .center = settings->center,
+                       .source_axis = settings->source_axis / self->voxel,
+                       .center_row = centred ? ((double)self->rows - 1) / 2 : settings->center_row};
+}
+
+hbip_box hbip_page_box(const hbip_acquisition *self, size_t frame, size_t channel, size_t page,
+                       size_t first_line, size_t lines)
+{
+    return (hbip_box){.frame = self->page_axis == HBIP_PAGES_AS_FRAMES ? page : frame,
+                      .channel = self->page_axis == HBIP_PAGES_AS_CHANNELS ? page : channel,
+                      .z = self->page_axis == HBIP_PAGES_AS_SLICES ? page : 0,
+                      .y = first_line,
+                      .depth = 1,
+                      .height = lines,
+                      .width = self->detectors};
+}
+
+void hbip_locate_rows(const hbip_acquisition *self, size_t first_row, size_t rows, hbip_tile *tile)
+{
+    const size_t frame = tile->write.frame, channel = tile->write.channel;
+    const size_t pages = self->sinograms ? rows : self->views;
+    tile->read = self->sinograms ? hbip_page_box(self, frame, channel, first_row, 0, self->views)
+                                 : hbip_page_box(self, frame, channel, 0, first_row, rows);
+    tile->read.depth = self->page_axis == HBIP_PAGES_AS_SLICES ? pages : 1;
+    tile->read_frames = self->page_axis == HBIP_PAGES_AS_FRAMES ? pages : 1;
+    tile->read_channels = self->page_axis == HBIP_PAGES_AS_CHANNELS ? pages : 1;
 }
 
 typedef struct {

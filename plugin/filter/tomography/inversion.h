@@ -24,6 +24,8 @@ size_t hbip_grid_width(const hbip_scan *scan, double overhang);
 
 /* The bytes that hbip_invert needs for each voxel and each ray, its arguments included. */
 enum { HBIP_BYTES_PER_VOXEL = 64, HBIP_BYTES_PER_RAY = 20 };
+/* And for each voxel, for each level of the frame after the first. */
+enum { HBIP_BYTES_PER_LEVEL = 8 };
 
 /* Writes attenuation per voxel to `u`, which has `planes` planes of the plan's width. With a NULL
    `control` that is the filtered back projection. Otherwise its monitor must report. Dead rays are

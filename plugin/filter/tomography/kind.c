@@ -1,9 +1,8 @@
 /* Tomography: each channel gets one plan, and each of its time points is reconstructed by it. */
-#include "memory.h"
 #include "resources.h"
+#include "series.h"
 #include "slabs.h"
-
-#include <stdlib.h>
+#include "tiler.h"
 
 static const hbip_section sections[] = {
     {"Scan", hbip_scan_parameters, offsetof(hbip_tomography_settings, scan)},
@@ -37,66 +36,37 @@ static hbip_status account_for_dead_rays(const hbip_scan_job *job, size_t dead)
                     "%zu of %zu rays are NaN, infinite, at or below the dark level or from "
                     "defective pixels, and get no weight",
                     dead, all);
-    hbip_record_number(job->context, job->channel, "dead-rays", (double)dead);
+    hbip_record_number(job->context, job->source.channel, "dead-rays", (double)dead);
     return HBIP_OK;
 }
 
-static void record_settings(hbip_scan_job *job)
+static hbip_status reconstruct_channel(const hbip_scan_series *series, size_t channel,
+                                       const hbip_sink *sink)
 {
-    const hbip_acquisition *a = job->source.layout;
-    job->used.volume.size = (int)a->size;
-    job->used.solver.solver = 0;
-    hbip_record_settings(job->context, job->channel, &job->used);
-}
-
-static hbip_status reconstruct_channel(hbip_scan_job *job, const double *angles,
-                                       const hbip_image *input, hbip_image *output)
-{
-    const hbip_geometry *g = &output->geometry;
-    job->source.pixels = hbip_image_volume(input, 0, job->channel);
-    hbip_status status =
-        hbip_ray_source_open(&job->source, &job->used.rays, job->channel, job->context, job->error);
-    if (status == HBIP_OK)
-        status = hbip_survey_scan(job, angles, g->pixel_width > 0 ? g->z_step / g->pixel_width : 0);
+    const hbip_acquisition *a = &series->layout;
+    hbip_scan_job job;
+    hbip_status status = hbip_series_survey(series, channel, &job);
     size_t dead = 0;
-    for (size_t frame = 0; frame < g->frames && status == HBIP_OK; frame++) {
-        job->source.pixels = hbip_image_volume(input, frame, job->channel);
-        status = hbip_reconstruct_slabs(job, frame, hbip_image_volume(output, frame, job->channel),
-                                        &dead);
+    for (size_t frame = 0; frame < a->frames && status == HBIP_OK; frame++) {
+        const hbip_box volume = {frame, channel, 0, 0, 0, a->slices, a->size, a->size};
+        status = hbip_reconstruct_slab(&job, volume, sink, &dead);
     }
     if (status == HBIP_OK)
-        status = account_for_dead_rays(job, dead);
-    if (status == HBIP_OK)
-        record_settings(job);
-    hbip_ray_source_close(&job->source);
+        status = account_for_dead_rays(&job, dead);
+    hbip_ray_source_close(&job.source);
     return status;
 }
 
-static hbip_status reconstruct(const void *options, const hbip_image *input, hbip_image *output,
+static hbip_status reconstruct(const void *settings, const hbip_image *input, hbip_image *output,
                                hbip_context *context, hbip_error *error)
 {
-    const hbip_tomography_settings *settings = options;
-    hbip_acquisition layout;
-    hbip_status status = hbip_acquisition_read(settings, &input->geometry, &layout, error);
-    if (status != HBIP_OK)
-        return status;
-    size_t *views = hbip_allocate(layout.views, sizeof *views);
-    double *angles = hbip_allocate(layout.views, sizeof *angles);
-    status = views && angles ? hbip_sort_views(&settings->scan, views, angles, error)
-                             : hbip_out_of_memory(error);
-    for (size_t channel = 0; channel < layout.channels && status == HBIP_OK; channel++) {
-        hbip_scan_job job = {.used = *settings,
-                             .source = {.layout = &layout, .views = views},
-                             .channel = channel,
-                             .context = context,
-                             .error = error};
-        /* The axis belongs to one scan. */
-        (void)hbip_apply_saved(context, channel, &job.used);
-        job.used.scan.center = settings->scan.center;
-        status = reconstruct_channel(&job, angles, input, output);
-    }
-    free(views);
-    free(angles);
+    const hbip_source source = hbip_image_source(input);
+    const hbip_sink sink = hbip_image_sink(output);
+    hbip_scan_series series = {settings, &source, context, .error = error};
+    hbip_status status = hbip_series_open(&series);
+    for (size_t channel = 0; channel < series.layout.channels && status == HBIP_OK; channel++)
+        status = reconstruct_channel(&series, channel, &sink);
+    hbip_series_close(&series);
     return status;
 }
 
@@ -106,4 +76,5 @@ const hbip_kind hbip_radon_kind = {.name = "radon",
                                    .overrides = defaults,
                                    .settings_size = sizeof(hbip_tomography_settings),
                                    .output_geometry = output_geometry,
-                                   .run = reconstruct};
+                                   .run = reconstruct,
+                                   .tiler = &hbip_scan_tiler};

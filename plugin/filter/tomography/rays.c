@@ -4,13 +4,58 @@
 #include "memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { SAMPLED_ROWS = 8, MOST_SAMPLES = 50000, EDGE_SHARE = 50 };
+enum { MOST_SAMPLES = 50000, EDGE_SHARE = 50 };
 
 /* Of the brightest values: an edge of the detector that is this bright sees the open beam. */
 static const double bright_air = 0.75;
 /* No transmission is typically above this, and no open beam in counts is below it. */
 static const double most_transmission = 2;
+
+static hbip_status read_lines(const hbip_ray_source *self, size_t page, size_t first_line,
+                              size_t lines, float *pixels, hbip_error *error)
+{
+    const hbip_box box =
+        hbip_page_box(self->layout, self->frame, self->channel, page, first_line, lines);
+    return self->input->read(self->input->user, box, pixels, error);
+}
+
+/* Pages are read in the order in which they are stored, which a source serves best. */
+static hbip_status read_projections(const hbip_ray_source *self, size_t first_row, size_t step,
+                                    hbip_sinogram rays, hbip_error *error)
+{
+    size_t *places = hbip_allocate(rays.views, sizeof *places);
+    if (!places)
+        return hbip_out_of_memory(error);
+    for (size_t i = 0; i < rays.views; i++)
+        places[self->views[i]] = i;
+    const size_t adjacent = step == 1 ? rays.rows : 1;
+    hbip_status status = HBIP_OK;
+    for (size_t page = 0; page < rays.views && status == HBIP_OK; page++)
+        for (size_t row = 0; row < rays.rows && status == HBIP_OK; row += adjacent)
+            status = read_lines(self, page, first_row + row * step, adjacent,
+                                hbip_ray_line(rays, places[page], row), error);
+    free(places);
+    return status;
+}
+
+static hbip_status read_sinograms(const hbip_ray_source *self, size_t first_row, size_t step,
+                                  hbip_sinogram rays, hbip_error *error)
+{
+    float *page = hbip_allocate(rays.views * rays.detectors, sizeof *page);
+    if (!page)
+        return hbip_out_of_memory(error);
+    hbip_status status = HBIP_OK;
+    for (size_t row = 0; row < rays.rows && status == HBIP_OK; row++) {
+        status = read_lines(self, first_row + row * step, 0, rays.views, page, error);
+        for (size_t i = 0; i < rays.views && status == HBIP_OK; i++)
+            memcpy(hbip_ray_line(rays, i, row), page + self->views[i] * rays.detectors,
+                   rays.detectors * sizeof *page);
+    }
+    free(page);
+    return status;
+}
 
 hbip_status hbip_read_rays(const hbip_ray_source *self, size_t first_row, size_t step, size_t rows,
                            hbip_sinogram *result, hbip_error *error)
@@ -20,17 +65,21 @@ hbip_status hbip_read_rays(const hbip_ray_source *self, size_t first_row, size_t
     result->values = hbip_allocate(hbip_ray_count(*result), sizeof(float));
     if (!result->values)
         return hbip_out_of_memory(error);
+    const hbip_status status = a->sinograms
+                                   ? read_sinograms(self, first_row, step, *result, error)
+                                   : read_projections(self, first_row, step, *result, error);
+    if (status != HBIP_OK)
+        return status;
 #pragma omp parallel for
     for (size_t line = 0; line < a->views * rows; line++) {
         const size_t row = first_row + line % rows * step;
-        const float *from =
-            self->pixels + self->views[line / rows] * a->view_stride + row * a->row_stride;
+        float *values = result->values + line * a->detectors;
         const float *dark = self->dark + row * a->detectors;
         const float *beam = self->beam + row * a->detectors;
         for (size_t d = 0; d < a->detectors; d++) {
-            const float signal = from[d] - dark[d];
+            const float signal = values[d] - dark[d];
             const float value = self->logarithm ? -logf(signal / beam[d]) : signal;
-            result->values[line * a->detectors + d] = isfinite(value) && beam[d] > 0 ? value : NAN;
+            values[d] = isfinite(value) && beam[d] > 0 ? value : NAN;
         }
     }
     return HBIP_OK;
@@ -38,7 +87,7 @@ hbip_status hbip_read_rays(const hbip_ray_source *self, size_t first_row, size_t
 
 size_t hbip_sampled_row(size_t rows, size_t index)
 {
-    const size_t count = hbip_smaller(rows, SAMPLED_ROWS);
+    const size_t count = hbip_smaller(rows, HBIP_SAMPLED_ROWS);
     const size_t step = rows / count;
     return (rows - 1 - (count - 1) * step) / 2 + index * step;
 }
@@ -48,7 +97,7 @@ hbip_status hbip_sample_rays(const hbip_ray_source *self, hbip_sinogram *result,
     const size_t rows = self->layout->rows;
     const size_t first = hbip_sampled_row(rows, 0);
     return hbip_read_rays(self, first, hbip_sampled_row(rows, 1) - first,
-                          hbip_smaller(rows, SAMPLED_ROWS), result, error);
+                          hbip_smaller(rows, HBIP_SAMPLED_ROWS), result, error);
 }
 
 /* Of the finite values of each pixel. Exposures with the input's channels are matched to them. */
@@ -185,8 +234,14 @@ static void fill(float *values, size_t count, double value)
         values[i] = (float)value;
 }
 
-hbip_status hbip_ray_source_open(hbip_ray_source *self, hbip_ray_settings *settings, size_t channel,
-                                 hbip_context *context, hbip_error *error)
+static bool is_attenuated(const hbip_ray_settings *settings)
+{
+    return settings->input == HBIP_TRANSMISSION || settings->input == HBIP_COUNTS;
+}
+
+/* Rays are then the values above the dark. */
+static hbip_status load_dark(hbip_ray_source *self, const hbip_ray_settings *settings,
+                             hbip_error *error)
 {
     const size_t pixels = self->layout->rows * self->layout->detectors;
     self->logarithm = false;
@@ -196,24 +251,46 @@ hbip_status hbip_ray_source_open(hbip_ray_source *self, hbip_ray_settings *setti
         return hbip_out_of_memory(error);
     fill(self->beam, pixels, 1);
     if (settings->dark)
-        average_exposures(settings->dark, self->layout, channel, self->dark);
+        average_exposures(settings->dark, self->layout, self->channel, self->dark);
+    return HBIP_OK;
+}
 
-    appearance look;
-    hbip_status status = examine(self, &look, error);
+/* Rays are then line integrals. */
+static void load_beam(hbip_ray_source *self, const hbip_ray_settings *settings)
+{
+    const size_t pixels = self->layout->rows * self->layout->detectors;
+    self->logarithm = is_attenuated(settings);
+    if (self->logarithm && settings->flat) {
+        average_exposures(settings->flat, self->layout, self->channel, self->beam);
+        for (size_t p = 0; p < pixels; p++)
+            self->beam[p] -= self->dark[p];
+    } else if (self->logarithm) {
+        fill(self->beam, pixels, settings->open_beam);
+    }
+}
+
+hbip_status hbip_ray_source_open(hbip_ray_source *self, hbip_ray_settings *settings,
+                                 hbip_context *context, hbip_error *error)
+{
+    appearance look = {0};
+    hbip_status status = load_dark(self, settings, error);
+    if (status == HBIP_OK)
+        status = examine(self, &look, error);
     if (status == HBIP_OK)
         status = choose_input(settings, &look, context, error);
-    if (status != HBIP_OK || settings->input == HBIP_INTEGRALS || settings->input == HBIP_EMISSION)
-        return status;
+    if (status == HBIP_OK && is_attenuated(settings))
+        status = choose_open_beam(settings, &look, context, error);
+    if (status == HBIP_OK)
+        load_beam(self, settings);
+    return status;
+}
 
-    self->logarithm = true;
-    status = choose_open_beam(settings, &look, context, error);
-    if (!settings->flat) {
-        fill(self->beam, pixels, settings->open_beam);
-        return status;
-    }
-    average_exposures(settings->flat, self->layout, channel, self->beam);
-    for (size_t p = 0; p < pixels; p++)
-        self->beam[p] -= self->dark[p];
+hbip_status hbip_ray_source_resume(hbip_ray_source *self, const hbip_ray_settings *settings,
+                                   hbip_error *error)
+{
+    const hbip_status status = load_dark(self, settings, error);
+    if (status == HBIP_OK)
+        load_beam(self, settings);
     return status;
 }
 

@@ -5,19 +5,31 @@
 #include "acquisition.h"
 #include "sinogram.h"
 
+enum { HBIP_SAMPLED_ROWS = 8 };
+
 typedef struct {
     const hbip_acquisition *layout;
     const size_t *views; /* In order of angle. */
-    const float *pixels; /* Of one scan. */
+    const hbip_source *input;
+    size_t frame, channel; /* Which of its scans. */
     bool logarithm;
     float *dark, *beam; /* For each detector pixel. The beam is measured from the dark. */
 } hbip_ray_source;
 
-/* Fills in the rest of `self` from its first three fields, and resolves the input and the open
+/* Fills in the rest of `self` from its first five fields, and resolves the input and the open
    beam in `settings`. On failure too, close it. */
-hbip_status hbip_ray_source_open(hbip_ray_source *self, hbip_ray_settings *settings, size_t channel,
+hbip_status hbip_ray_source_open(hbip_ray_source *self, hbip_ray_settings *settings,
                                  hbip_context *context, hbip_error *error);
+/* The same for settings that are resolved already. It reads nothing. */
+hbip_status hbip_ray_source_resume(hbip_ray_source *self, const hbip_ray_settings *settings,
+                                   hbip_error *error);
 void hbip_ray_source_close(hbip_ray_source *self);
+
+/* What an open source holds. */
+static inline double hbip_ray_source_bytes(const hbip_acquisition *layout)
+{
+    return 2 * sizeof(float) * (double)(layout->rows * layout->detectors);
+}
 
 /* Reads `rows` rows, `step` apart. The caller frees the result's values. */
 hbip_status hbip_read_rays(const hbip_ray_source *self, size_t first_row, size_t step, size_t rows,

@@ -1,10 +1,8 @@
 #include "slabs.h"
 
 #include "memory.h"
-#include "resources.h"
 
 #include <omp.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* Slices over which the prior forgets where a slab ends. */
@@ -29,8 +27,9 @@ static span spread(span s, double center, double a, double b)
                   ceil(center + fmax(a * (s.high - center), b * (s.high - center)))};
 }
 
-static slab slab_around(const hbip_scan_job *job, size_t first_slice, size_t slices)
+static slab slab_around(const hbip_scan_job *job, size_t first_kept, size_t slices)
 {
+    const size_t first_slice = job->source.layout->first_slice + first_kept;
     const hbip_scan *scan = &job->plan.scan;
     const bool solved = job->used.volume.method == HBIP_WITH_PRIOR;
     const bool cone = scan->beam == HBIP_CONE_BEAM;
@@ -53,33 +52,46 @@ static slab slab_around(const hbip_scan_job *job, size_t first_slice, size_t sli
 static double bytes_of(const hbip_scan_job *job, slab s)
 {
     const hbip_scan_plan *plan = &job->plan;
-    return HBIP_BYTES_PER_VOXEL * (double)(s.planes * plan->width * plan->width) +
+    const double voxel = HBIP_BYTES_PER_VOXEL + HBIP_BYTES_PER_LEVEL * (job->used.prior.levels - 1);
+    const size_t padding = plan->scan.beam == HBIP_CONE_BEAM ? HBIP_CONE_PADDING : 0;
+    const double column = voxel * (double)s.planes + (double)(padding * sizeof(float));
+    return hbip_ray_source_bytes(job->source.layout) +
+           column * (double)(plan->width * plan->width) +
            HBIP_BYTES_PER_RAY * (double)(s.rows * plan->scan.views * plan->scan.detectors);
 }
 
-static slab slab_of(const hbip_scan_job *job, size_t index, size_t count)
+static double largest_slab_bytes(const hbip_scan_job *job, size_t thickness)
 {
-    const hbip_acquisition *a = job->source.layout;
-    const size_t first = index * a->slices / count;
-    return slab_around(job, a->first_slice + first, (index + 1) * a->slices / count - first);
+    const size_t slices = job->source.layout->slices;
+    double most = 0;
+    for (size_t first = 0; first < slices; first += thickness) {
+        const slab s = slab_around(job, first, hbip_smaller(thickness, slices - first));
+        most = fmax(most, bytes_of(job, s));
+    }
+    return most;
 }
 
-/* The fewest equal slabs that fit. */
-static hbip_status count_slabs(const hbip_scan_job *job, size_t *count)
+double hbip_one_slab_bytes(const hbip_scan_job *job)
 {
-    const double budget = hbip_memory_budget(job->used.memory);
-    double most = 0;
-    for (*count = 1; *count <= job->source.layout->slices; ++*count) {
-        most = 0;
-        for (size_t i = 0; i < *count; i++)
-            most = fmax(most, bytes_of(job, slab_of(job, i, *count)));
-        if (most <= budget)
-            return HBIP_OK;
+    return largest_slab_bytes(job, job->source.layout->slices);
+}
+
+hbip_status hbip_choose_thickness(const hbip_scan_job *job, hbip_budget budget, size_t *thickness)
+{
+    const size_t last = job->source.layout->slices - 1;
+    *thickness = last + 1;
+    while (*thickness > 1 && largest_slab_bytes(job, *thickness) > hbip_budget_usable(budget)) {
+        const size_t count = last / (*thickness - 1) + 1;
+        *thickness = last / count + 1;
     }
-    const double mebibyte = 1 << 20;
-    return hbip_fail(job->error, HBIP_INVALID,
-                     "the thinnest slab needs %.0fM of memory, but there is only %.3gM",
-                     ceil(most / mebibyte), budget / mebibyte);
+    return hbip_budget_check(budget, largest_slab_bytes(job, *thickness), "the thinnest slab",
+                             job->error);
+}
+
+void hbip_locate_slab(const hbip_scan_job *job, hbip_tile *tile)
+{
+    const slab s = slab_around(job, tile->write.z, tile->write.depth);
+    hbip_locate_rows(job->source.layout, s.first_row, s.rows, tile);
 }
 
 /* A cone's slices use other rows too, but these count each ray once. */
@@ -94,23 +106,23 @@ static size_t count_dead(hbip_sinogram rays, slab s)
     return dead;
 }
 
-static void crop(const hbip_scan_job *job, slab s, const float *u, float *output)
+/* Gathers what is kept at the start of `u`. */
+static void crop(const hbip_scan_job *job, slab s, float *u)
 {
     const hbip_acquisition *a = job->source.layout;
     const size_t width = job->plan.width;
     const size_t margin = (width - a->size) / 2;
     const size_t skipped = (size_t)((ptrdiff_t)s.first_slice - s.first_plane);
-    float *to = output + (s.first_slice - a->first_slice) * a->size * a->size;
     for (size_t row = 0; row < s.slices * a->size; row++) {
         const float *from =
             u + ((skipped + row / a->size) * width + margin + row % a->size) * width;
         for (size_t x = 0; x < a->size; x++)
-            to[row * a->size + x] = (float)(from[margin + x] / a->voxel);
+            u[row * a->size + x] = (float)(from[margin + x] / a->voxel);
     }
 }
 
-static hbip_status invert(hbip_scan_job *job, slab s, size_t frame, hbip_sinogram rays,
-                          hbip_monitor monitor, float *u)
+static hbip_status invert(hbip_scan_job *job, slab s, hbip_sinogram rays, hbip_monitor monitor,
+                          float *u)
 {
     hbip_scan_plan plan = job->plan;
     plan.scan.rows = s.rows;
@@ -126,34 +138,31 @@ static hbip_status invert(hbip_scan_job *job, slab s, size_t frame, hbip_sinogra
     const hbip_status status =
         hbip_invert(&plan, rays, s.planes, &control, u, &outcome, job->error);
     if (status == HBIP_OK)
-        hbip_record_outcome(job->context, job->channel, frame, &outcome, omp_get_wtime() - began);
+        hbip_record_outcome(job->context, job->source.channel, job->source.frame, &outcome,
+                            omp_get_wtime() - began);
     return status;
 }
 
-hbip_status hbip_reconstruct_slabs(hbip_scan_job *job, size_t frame, float *output, size_t *dead)
+hbip_status hbip_reconstruct_slab(hbip_scan_job *job, hbip_box box, const hbip_sink *sink,
+                                  size_t *dead)
 {
-    size_t count = 0;
-    hbip_status status = count_slabs(job, &count);
-    for (size_t i = 0; i < count && status == HBIP_OK; i++) {
-        const slab s = slab_of(job, i, count);
-        char stage[64] = "reconstructing";
-        if (count > 1)
-            (void)snprintf(stage, sizeof stage, "reconstructing slab %zu/%zu", i + 1, count);
-        hbip_sinogram rays = {0};
-        float *u = hbip_allocate(s.planes * job->plan.width * job->plan.width, sizeof *u);
-        status = u ? hbip_read_clean_rays(job, s.first_row, s.rows, &rays, job->error)
-                   : hbip_out_of_memory(job->error);
-        if (status == HBIP_OK) {
-            *dead += count_dead(rays, s);
-            status = invert(job, s, frame, rays, hbip_scan_monitor(job, stage), u);
-        }
-        if (status == HBIP_OK) {
-            crop(job, s, u, output);
-            status = hbip_progress(job->context, stage, 1);
-        }
-        free(rays.values);
-        free(u);
+    static const char stage[] = "reconstructing";
+    const slab s = slab_around(job, box.z, box.depth);
+    job->source.frame = box.frame;
+    hbip_sinogram rays = {0};
+    float *u = hbip_allocate(s.planes * job->plan.width * job->plan.width, sizeof *u);
+    if (!u)
+        return hbip_out_of_memory(job->error);
+    hbip_status status = hbip_read_clean_rays(job, s.first_row, s.rows, &rays, job->error);
+    if (status == HBIP_OK) {
+        *dead += count_dead(rays, s);
+        status = invert(job, s, rays, hbip_scan_monitor(job, stage), u);
     }
-    job->stage = NULL;
-    return status;
+    free(rays.values);
+    if (status == HBIP_OK) {
+        crop(job, s, u);
+        status = sink->write(sink->user, box, u, job->error);
+    }
+    free(u);
+    return status == HBIP_OK ? hbip_progress(job->context, stage, 1) : status;
 }

@@ -6,6 +6,10 @@
 #include <stdlib.h>
 
 enum { AXIS_ROWS = 4 };
+/* The axis is tried on up to this many columns, or on a quarter of them if that is more. */
+enum { AXIS_COLUMNS = 256 };
+/* The values that the input's appearance and its noise are judged from. */
+static const double statistics_bytes = 1 << 20;
 
 /* What voxels miss of a line integral at a sharp edge, in typical voxels. */
 static const double voxel_error = 0.4;
@@ -42,16 +46,9 @@ static hbip_status describe_scan(hbip_scan_job *job, const double *angles)
     hbip_scan_settings *s = &job->used.scan;
     if (s->angle_unit == HBIP_UNSET)
         s->angle_unit = HBIP_DEGREES;
-    if (s->beam == HBIP_CONE_BEAM && isnan(s->center_row))
-        s->center_row = ((double)a->rows - 1) / 2;
-    job->plan.scan = (hbip_scan){.beam = (hbip_beam)s->beam,
-                                 .views = a->views,
-                                 .rows = a->rows,
-                                 .detectors = a->detectors,
-                                 .angles = angles,
-                                 .center = s->center,
-                                 .source_axis = s->source_axis / a->voxel,
-                                 .center_row = s->center_row};
+    job->plan.scan = hbip_scan_of(a, s);
+    job->plan.scan.angles = angles;
+    s->center_row = job->plan.scan.center_row;
     if (job->plan.scan.source_axis < 0.75 * (double)a->detectors)
         return hbip_fail(job->error, HBIP_INVALID,
                          "the source is %g from the axis, too near for a field %g wide; "
@@ -60,15 +57,21 @@ static hbip_status describe_scan(hbip_scan_job *job, const double *angles)
     return HBIP_OK;
 }
 
+static void describe_noise(hbip_scan_job *job, double typical)
+{
+    const hbip_ray_settings *s = &job->used.rays;
+    hbip_scan_plan *plan = &job->plan;
+    plan->typical = typical > 0 ? typical : 1;
+    plan->noise = (hbip_ray_noise){s->noise, s->noise_growth,
+                                   voxel_error * plan->typical / (double)plan->scan.detectors,
+                                   s->input == HBIP_EMISSION};
+}
+
 static hbip_status measure_noise(hbip_scan_job *job, hbip_sinogram sample)
 {
     hbip_ray_settings *s = &job->used.rays;
     hbip_scan_plan *plan = &job->plan;
-    const double typical = hbip_typical_ray(sample);
-    plan->typical = typical > 0 ? typical : 1;
-    plan->noise = (hbip_ray_noise){s->noise, s->noise_growth,
-                                   voxel_error * plan->typical / (double)sample.detectors,
-                                   s->input == HBIP_EMISSION};
+    describe_noise(job, hbip_typical_ray(sample));
     const double span = plan->scan.angles[sample.views - 1] - plan->scan.angles[0];
     const hbip_status status = hbip_ray_noise_estimate(sample, span / (double)(sample.views - 1),
                                                        &plan->noise, job->error);
@@ -134,6 +137,9 @@ static void choose_grid(hbip_scan_job *job, double overhang)
 static hbip_status plan_from(hbip_scan_job *job, hbip_sinogram sample)
 {
     hbip_scan_plan *plan = &job->plan;
+    job->sample_is_dead = true;
+    for (size_t i = 0; job->sample_is_dead && i < hbip_ray_count(sample); i++)
+        job->sample_is_dead = isnan(sample.values[i]);
     hbip_status status = measure_noise(job, sample);
     if (status != HBIP_OK)
         return status;
@@ -150,6 +156,14 @@ static hbip_status plan_from(hbip_scan_job *job, hbip_sinogram sample)
     return status;
 }
 
+static void choose_prior(hbip_scan_job *job, double z_aspect)
+{
+    job->plan.prior = job->used.prior;
+    job->plan.steered = job->used.volume.edges == HBIP_FOLLOW_EDGES;
+    hbip_choose_scan_prior(&job->plan, z_aspect);
+    job->used.prior = job->plan.prior;
+}
+
 hbip_status hbip_survey_scan(hbip_scan_job *job, const double *angles, double z_aspect)
 {
     hbip_sinogram sample = {0};
@@ -159,11 +173,35 @@ hbip_status hbip_survey_scan(hbip_scan_job *job, const double *angles, double z_
     if (status == HBIP_OK)
         status = plan_from(job, sample);
     free(sample.values);
+    if (status == HBIP_OK)
+        choose_prior(job, z_aspect);
+    return status;
+}
+
+double hbip_survey_bytes(const hbip_acquisition *layout, const hbip_tomography_settings *settings)
+{
+    const double columns = (double)layout->detectors;
+    /* One row more is the page that a sinogram is read into. */
+    const size_t rows = hbip_smaller(layout->rows, HBIP_SAMPLED_ROWS) + AXIS_ROWS + 1;
+    const double axis_grid =
+        isnan(settings->scan.center) ? 2 * fmax(fmin(columns, AXIS_COLUMNS), columns / 4) : 0;
+    return hbip_ray_source_bytes(layout) + statistics_bytes +
+           sizeof(float) * (double)(rows * layout->views) * columns +
+           HBIP_BYTES_PER_VOXEL * axis_grid * axis_grid;
+}
+
+hbip_status hbip_resume_scan(hbip_scan_job *job, const double *angles, double typical)
+{
+    const hbip_tomography_settings *s = &job->used;
+    if (isnan(s->scan.center + s->rays.noise + s->rays.noise_growth) || s->rays.input == HBIP_UNSET)
+        return hbip_fail(job->error, HBIP_INVALID,
+                         "the plan lacks the axis, the input or the noise");
+    const hbip_status status = describe_scan(job, angles);
     if (status != HBIP_OK)
         return status;
-    job->plan.prior = job->used.prior;
-    job->plan.steered = job->used.volume.edges == HBIP_FOLLOW_EDGES;
-    hbip_choose_scan_prior(&job->plan, z_aspect);
-    job->used.prior = job->plan.prior;
+    describe_noise(job, typical);
+    job->plan.any_sign = s->volume.sign == HBIP_ANY_SIGN;
+    choose_grid(job, 1);
+    choose_prior(job, 0);
     return HBIP_OK;
 }

@@ -1,6 +1,5 @@
 """Lazy results: one plan, made at once, and then a task for each tile."""
 
-from ctypes import byref
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
@@ -10,12 +9,10 @@ import dask.array as da
 import numpy as np
 from numpy.typing import NDArray
 
-from ._filter import Filter
-from ._images import Image, companion_image, geometry_of, in_order, is_lazy, shape_of, with_axes_of
-from ._library import check, hbip_geometry, lib
+from ._images import Image, companion_image, geometry_of, in_order, is_lazy, with_axes_of
 from ._memory import filled
 from ._options import options as rows_of
-from ._restore import configured_filter, result_of, run
+from ._restore import configured_filter, result_of
 from ._tiles import Box, Job, Tile, make_plan, shape_of_box, within
 from ._types import Progress
 
@@ -95,19 +92,6 @@ def _in_tiles(job: Job, pixels: Any) -> Any:
     return da.block(_nested(blocks))
 
 
-def _solve_whole(pixels: NDArray[Any], op: str, model: Image, options: dict[str, Any]) -> Any:
-    return run(op, replace(model, pixels=pixels), **options)
-
-
-def _in_one_task(planner: Filter, image: Image, options: dict[str, Any]) -> Any:
-    made = hbip_geometry()
-    check(lib.hbip_filter_output_geometry, planner.handle, byref(geometry_of(image)), byref(made))
-    shape = with_axes_of(image, np.broadcast_to(0, shape_of(made))).shape
-    plain = (dask.delayed(part, traverse=False) for part in (replace(image, pixels=None), options))
-    task = dask.delayed(_solve_whole)(image.pixels, planner.op, *plain)
-    return da.from_delayed(task, shape, np.float32)
-
-
 def run_lazily(
     op: str, image: Image, options: dict[str, Any], progress: Progress, full_output: bool
 ) -> Any:
@@ -117,10 +101,6 @@ def run_lazily(
         image = replace(image, pixels=da.from_zarr(image.pixels))
     pixels, geometry = in_order(image), geometry_of(image)
     plan = make_plan(planner, geometry, _ReadAhead(pixels), progress)
-    if plan is None:
-        if full_output:
-            raise ValueError(f"{op} has no report for a lazy image: compute the image first")
-        return _in_one_task(planner, image, options)
     # The plan holds the rest.
     kept = {"threads", "memory", *(row.keyword for row in rows_of(op) if row.kind == "image")}
     for_workers = {key: options[key] for key in kept & options.keys()} | {"settings": plan}

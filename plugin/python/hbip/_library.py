@@ -91,7 +91,10 @@ class hbip_box(Structure):
 
 
 class hbip_tile(Structure):
-    _fields_ = (*_each(hbip_box, "read write"), ("channels", c_size_t))
+    _fields_ = (
+        *_each(hbip_box, "read write"),
+        *_each(c_size_t, "channels read_channels read_frames"),
+    )
 
 
 TRANSFER = CFUNCTYPE(c_int, c_void_p, hbip_box, c_void_p, c_void_p)
@@ -159,7 +162,6 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hbip_filter_set_list": (c_int, _ANY, _TEXT, _ANY, c_size_t, _ANY),
     "hbip_filter_set_image": (c_int, _ANY, _TEXT, _ANY, _TEXT, _ANY),
     "hbip_filter_set_output": (c_int, _ANY, _TEXT, _ANY, _TEXT, _ANY),
-    "hbip_filter_output_geometry": (c_int, _ANY, _ANY, _ANY, _ANY),
     "hbip_filter_run": (c_int, _ANY, _ANY, _ANY, _ANY),
     "hbip_filter_report": (_TEXT, _ANY),
     "hbip_filter_load_settings": (c_int, _ANY, _TEXT, _ANY),

@@ -34,9 +34,9 @@ def within(box: Box, outer: Box) -> Box:
     return tuple(slice(side.start - whole.start, side.stop - whole.start) for side, whole in pairs)
 
 
-def _box(box: hbip_box, channels: int = 1) -> Box:
+def _box(box: hbip_box, channels: int = 1, frames: int = 1) -> Box:
     corner = box.frame, box.channel, box.z, box.y, box.x
-    shape = 1, channels, box.depth, box.height, box.width
+    shape = frames, channels, box.depth, box.height, box.width
     return tuple(slice(start, start + size) for start, size in zip(corner, shape, strict=True))
 
 
@@ -56,15 +56,9 @@ def _source(owner: Filter, geometry: hbip_geometry, read: Callable[[Box], Any]) 
 
 def make_plan(
     planner: Filter, geometry: hbip_geometry, read: Callable[[Box], Any], progress: Progress
-) -> dict[str, Any] | None:
-    """None for an operation without tiles."""
+) -> dict[str, Any]:
     source = _source(planner, geometry, read)
-    try:
-        planner.run(lambda: check(lib.hbip_filter_plan, planner.handle, byref(source)), progress)
-    except ValueError as refusal:
-        if str(refusal) == f"{planner.op} cannot be run in tiles":
-            return None
-        raise
+    planner.run(lambda: check(lib.hbip_filter_plan, planner.handle, byref(source)), progress)
     return planner.report()
 
 
@@ -93,7 +87,8 @@ class Job:
         worker, tile = self._filter(), hbip_tile()
         for index in range(lib.hbip_filter_tile_count(worker.handle)):
             check(lib.hbip_filter_tile, worker.handle, index, byref(tile))
-            yield Tile(index, _box(tile.read, tile.channels), _box(tile.write, tile.channels))
+            read = _box(tile.read, tile.read_channels, tile.read_frames)
+            yield Tile(index, read, _box(tile.write, tile.channels))
 
     def solve(self, tile: Tile, pixels: NDArray[Any]) -> NDArray[np.float32]:
         """From the pixels of `tile.read` to those of `tile.write`."""

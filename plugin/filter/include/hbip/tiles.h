@@ -38,15 +38,17 @@ HBIP_API hbip_status hbip_filter_stream(hbip_filter *filter, const hbip_source *
    that it awaits, and run any of the tiles there. The pixels are those of a run that tiles by
    itself under the same `memory`. */
 
-/* Reads the source once, chooses every value from a bounded sample, and lays out tiles that fit
+/* Chooses every value from a bounded sample of the source, and lays out tiles that fit
    `memory`. The plan is the filter's report. Fails for an operation without tiles. */
 HBIP_API hbip_status hbip_filter_plan(hbip_filter *filter, const hbip_source *source,
                                       hbip_error *error);
 
 typedef struct {
-    hbip_box read;   /* What the tile needs. */
-    hbip_box write;  /* What it gives: a part of that. These boxes cover the image exactly. */
-    size_t channels; /* Both apply to this many channels, from their own on. */
+    hbip_box read;   /* What the tile needs of the input. */
+    hbip_box write;  /* What it gives. These boxes cover the output exactly. */
+    size_t channels; /* `write` applies to this many channels, from its own on. */
+    /* The same for `read`. The pages of a scan may be stored as either. */
+    size_t read_channels, read_frames;
 } hbip_tile;
 
 /* Of the plan that was loaded as settings. 0 if there is none. */

@@ -1,0 +1,55 @@
+#include "series.h"
+
+#include "memory.h"
+
+#include <stdlib.h>
+
+hbip_status hbip_series_open(hbip_scan_series *self)
+{
+    const hbip_geometry *input = &self->input->geometry;
+    const hbip_status status =
+        hbip_acquisition_read(self->settings, input, &self->layout, self->error);
+    if (status != HBIP_OK)
+        return status;
+    self->output = hbip_acquisition_output(&self->layout, self->settings, input);
+    self->views = hbip_allocate(self->layout.views, sizeof *self->views);
+    self->angles = hbip_allocate(self->layout.views, sizeof *self->angles);
+    if (!self->views || !self->angles)
+        return hbip_out_of_memory(self->error);
+    return hbip_sort_views(&self->settings->scan, self->views, self->angles, self->error);
+}
+
+void hbip_series_close(hbip_scan_series *self)
+{
+    free(self->views);
+    free(self->angles);
+}
+
+hbip_scan_job hbip_series_job(const hbip_scan_series *self, size_t channel)
+{
+    hbip_scan_job job = {.used = *self->settings,
+                         .source = {&self->layout, self->views, self->input, .channel = channel},
+                         .context = self->context,
+                         .error = self->error};
+    (void)hbip_apply_saved(self->context, channel, &job.used);
+    return job;
+}
+
+hbip_status hbip_series_survey(const hbip_scan_series *self, size_t channel, hbip_scan_job *job)
+{
+    const hbip_geometry *g = &self->output;
+    *job = hbip_series_job(self, channel);
+    /* The axis belongs to one scan. */
+    job->used.scan.center = self->settings->scan.center;
+    hbip_status status =
+        hbip_ray_source_open(&job->source, &job->used.rays, self->context, self->error);
+    if (status == HBIP_OK)
+        status = hbip_survey_scan(job, self->angles,
+                                  g->pixel_width > 0 ? g->z_step / g->pixel_width : 0);
+    if (status != HBIP_OK)
+        return status;
+    job->used.volume.size = (int)self->layout.size;
+    job->used.solver.solver = 0;
+    hbip_record_settings(self->context, channel, &job->used);
+    return HBIP_OK;
+}
