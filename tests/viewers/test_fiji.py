@@ -18,7 +18,7 @@ MOVIE = np.arange(720, dtype=np.uint16).reshape(2, 4, 3, 5, 6)
 
 @pytest.fixture(scope="module")
 def seen(tmp_path_factory):
-    """The folder of one session, since starting ImageJ takes longer than all that it does."""
+    """The folder of one ImageJ run, since starting ImageJ takes longer than all that it does."""
     folder = tmp_path_factory.mktemp("imagej")
     for name in ("in", "out", "temp $x 'é'"):
         (folder / name).mkdir()

@@ -13,7 +13,7 @@ static const hbip_section sections[] = {
     {"Memory", hbip_memory_parameters, offsetof(hbip_tomography_settings, memory)},
     {0}};
 
-static const hbip_override defaults[] = {{"prior-on", "intensity"}, {"tolerance", "0.06"}, {0}};
+static const hbip_override defaults[] = {{"prior-on", "intensity"}, {0}};
 
 static hbip_status output_geometry(const void *settings, hbip_geometry *geometry, hbip_error *error)
 {

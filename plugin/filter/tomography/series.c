@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+static const double usual_tolerance = 0.06;
+
 hbip_status hbip_series_open(hbip_scan_series *self)
 {
     const hbip_geometry *input = &self->input->geometry;
@@ -50,6 +52,8 @@ hbip_status hbip_series_survey(const hbip_scan_series *self, size_t channel, hbi
         return status;
     job->used.volume.size = (int)self->layout.size;
     job->used.solver.solver = 0;
+    if (isnan(job->used.solver.tolerance))
+        job->used.solver.tolerance = usual_tolerance;
     hbip_record_settings(self->context, channel, &job->used);
     return HBIP_OK;
 }
