@@ -43,8 +43,8 @@ typedef struct {
 } chunk;
 
 /* Rows may coincide, where a face mirrors one onto another or where outputs are unwanted. */
-HBIP_KERNEL static void mix(size_t count, const matrix *weights, const triple *from,
-                            const triple *to)
+HBIP_INLINE void mix_rows(size_t count, const matrix *weights, const triple *from,
+                          hbip_output_mode mode, const triple *to)
 {
     const matrix m = *weights;
     const triple in = *from;
@@ -55,26 +55,23 @@ HBIP_KERNEL static void mix(size_t count, const matrix *weights, const triple *f
         const real b = in.row[1][i];
         const real c = in.row[2][i];
 #pragma GCC unroll 3
-        for (int k = 0; k < 3; k++)
-            out.row[k][i] = m.at[k][0] * a + m.at[k][1] * b + m.at[k][2] * c;
+        for (int k = 0; k < 3; k++) {
+            const real sum = m.at[k][0] * a + m.at[k][1] * b + m.at[k][2] * c;
+            out.row[k][i] = mode == HBIP_ADD ? out.row[k][i] + sum : sum;
+        }
     }
+}
+
+HBIP_KERNEL static void mix(size_t count, const matrix *weights, const triple *from,
+                            const triple *to)
+{
+    mix_rows(count, weights, from, HBIP_REPLACE, to);
 }
 
 HBIP_KERNEL static void mix_onto(size_t count, const matrix *weights, const triple *from,
                                  const triple *to)
 {
-    const matrix m = *weights;
-    const triple in = *from;
-    const triple out = *to;
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
-        const real a = in.row[0][i];
-        const real b = in.row[1][i];
-        const real c = in.row[2][i];
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++)
-            out.row[k][i] += m.at[k][0] * a + m.at[k][1] * b + m.at[k][2] * c;
-    }
+    mix_rows(count, weights, from, HBIP_ADD, to);
 }
 
 /* The adjoint of filtering one line along x into three bands. */
