@@ -100,22 +100,26 @@ hbip_status results_check(result_set results, hbip_error *error)
     return status;
 }
 
-/* The regular file that `path` leads to: not a link to it, and never a device. */
-static bool find_target(const char *path, char target[PATH_MAX])
+/* The regular file that `path` leads to: not a link to it, and never a device. Gives its inode, or
+ * 0. */
+static ino_t find_target(const char *path, char target[PATH_MAX])
 {
     struct stat file;
-    return path && realpath(path, target) && stat(target, &file) == 0 && S_ISREG(file.st_mode);
+    const bool found = path && realpath(path, target) && stat(target, &file) == 0;
+    return found && S_ISREG(file.st_mode) ? file.st_ino : 0;
 }
 
 /* A second, hidden name that keeps an earlier file until all results are written; or "". */
 typedef struct {
     char path[PATH_MAX];
+    ino_t earlier; /* 0 if there was no such file. */
 } spare_name;
 
 static void keep_earlier(const char *path, int index, spare_name *spare)
 {
     char target[PATH_MAX], folder[PATH_MAX];
-    if (!find_target(path, target))
+    spare->earlier = find_target(path, target);
+    if (!spare->earlier)
         return;
     split(target, folder); /* It ends in the dot that hides the name. */
     if (snprintf(spare->path, PATH_MAX, "%shbip-%ld-%d.old", folder, (long)getpid(), index) >=
@@ -124,11 +128,13 @@ static void keep_earlier(const char *path, int index, spare_name *spare)
         *spare->path = '\0';
 }
 
-/* Puts the earlier file back, or else removes the one that was written. */
+/* Puts the earlier file back, or else removes the one that was written. A file that was only added
+ * to, through /dev/stdout, stays. */
 static void withdraw(const char *path, const spare_name *spare)
 {
     char target[PATH_MAX];
-    if (find_target(path, target) && rename(spare->path, target) != 0)
+    const ino_t now = find_target(path, target);
+    if (now && now != spare->earlier && rename(spare->path, target) != 0)
         unlink(target);
 }
 

@@ -14,11 +14,13 @@
 #include <unistd.h>
 
 enum { MAX_LINKS = 40, MAX_NAME_ATTEMPTS = 1000, READ_WRITE_FOR_ALL = 0666 };
+enum { FLUSH_BYTES = 2 << 20 };
 
 typedef struct {
     char path[PATH_MAX];   /* With symbolic links followed. */
     char folder[PATH_MAX]; /* Ends in a slash. */
-    mode_t mode;           /* Of what is there now, or 0. */
+    struct stat now;       /* Of what is there, or zeros. */
+    int descriptor;        /* The process's own that the path names, as /dev/stdout does; or -1. */
 } destination;
 
 typedef struct {
@@ -30,6 +32,7 @@ struct hbip_output {
     char name[PATH_MAX]; /* As the caller gave it, for messages. */
     destination to;
     draft file;
+    uint64_t run_start, run_end; /* The latest bytes in a row that the disk was not yet sent. */
 };
 
 static bool join(char path[PATH_MAX], const char *folder, const char *name)
@@ -42,10 +45,18 @@ static bool join(char path[PATH_MAX], const char *folder, const char *name)
 
 static bool is_stream(const destination *to)
 {
-    return to->mode && !S_ISREG(to->mode);
+    return to->descriptor >= 0 || (to->now.st_mode && !S_ISREG(to->now.st_mode));
 }
 
-/* realpath() would refuse a link whose target does not exist yet. */
+static bool lists_descriptors(const char *folder)
+{
+    struct stat given, own;
+    return stat(folder, &given) == 0 && stat("/proc/self/fd", &own) == 0 &&
+           given.st_dev == own.st_dev && given.st_ino == own.st_ino;
+}
+
+/* realpath() would refuse a link whose target does not exist yet. This also stops at an open
+   descriptor: its file may be a job's log, which must not be replaced. */
 static bool follow_links(destination *to)
 {
     for (int links = 0; links < MAX_LINKS; links++) {
@@ -55,6 +66,10 @@ static bool follow_links(destination *to)
         char target[PATH_MAX] = "";
         if (readlink(to->path, target, PATH_MAX - 1) < 0)
             return errno == EINVAL || errno == ENOENT;
+        if (lists_descriptors(to->folder)) {
+            to->descriptor = (int)strtol(basename(to->path), NULL, 10);
+            return true;
+        }
         if (!join(to->path, target[0] == '/' ? "" : to->folder, target))
             return false;
     }
@@ -69,18 +84,18 @@ static hbip_status cannot_write(const char *path, hbip_error *error)
 
 static hbip_status find_destination(const char *path, destination *to, hbip_error *error)
 {
-    struct stat status;
-    to->mode = stat(path, &status) == 0 ? status.st_mode : 0;
+    to->descriptor = -1;
+    if (stat(path, &to->now) != 0)
+        to->now = (struct stat){0};
     if (!*path)
         return hbip_fail(error, HBIP_INVALID, "the output's name is empty");
-    if (S_ISDIR(to->mode))
+    if (S_ISDIR(to->now.st_mode))
         return hbip_fail(error, HBIP_IO, "cannot write %s: it is a folder", path);
-    if (!join(to->path, "", path) || (to->mode && access(path, W_OK) != 0))
+    if (!join(to->path, "", path) || !follow_links(to) ||
+        (to->now.st_mode && to->descriptor < 0 && access(path, W_OK) != 0))
         return cannot_write(path, error);
     if (is_stream(to))
         return HBIP_OK;
-    if (!follow_links(to))
-        return cannot_write(path, error);
     if (access(to->folder, W_OK | X_OK) == 0)
         return HBIP_OK;
     return hbip_fail(error, HBIP_IO, "cannot write %s: the folder %s %s", path, to->folder,
@@ -132,6 +147,16 @@ static bool open_spool(draft *file)
     return file->descriptor >= 0;
 }
 
+/* A private output stays private, and one that a group shares stays the group's. Only root may
+   keep the owner. File systems with no permissions refuse, harmlessly. */
+static void inherit_access(const draft *file, const struct stat *earlier)
+{
+    const bool same_group = fchown(file->descriptor, earlier->st_uid, earlier->st_gid) == 0 ||
+                            fchown(file->descriptor, (uid_t)-1, earlier->st_gid) == 0;
+    const mode_t mode = earlier->st_mode & ACCESSPERMS, as_others = (mode & S_IRWXO) << 3;
+    (void)fchmod(file->descriptor, same_group ? mode : (mode & ~S_IRWXG) | as_others);
+}
+
 static hbip_status start(hbip_output *output, const char *path, hbip_error *error)
 {
     const destination *to = &output->to;
@@ -142,9 +167,8 @@ static hbip_status start(hbip_output *output, const char *path, hbip_error *erro
         return status;
     if (!(is_stream(to) ? open_spool(&output->file) : open_draft(&output->file, to->folder)))
         return cannot_write(path, error);
-    /* A private output stays private. File systems with no permissions refuse, harmlessly. */
-    if (S_ISREG(to->mode))
-        (void)fchmod(output->file.descriptor, to->mode & ACCESSPERMS);
+    if (!is_stream(to) && to->now.st_mode)
+        inherit_access(&output->file, &to->now);
     return HBIP_OK;
 }
 
@@ -181,13 +205,29 @@ static bool write_all(int descriptor, const void *bytes, size_t size)
     return true;
 }
 
+/* Sets the disk to work on long runs at once, which leaves less for the commit to wait for. Short
+   ones, such as the rows of a tile, share their pages with bytes that are still to come. */
+static void flush_ahead(hbip_output *output, uint64_t offset, size_t size)
+{
+    if (offset != output->run_end)
+        output->run_start = offset;
+    output->run_end = offset + size;
+    const uint64_t end = output->run_end / FLUSH_BYTES * FLUSH_BYTES;
+    if (is_stream(&output->to) || end < output->run_start + FLUSH_BYTES / 2)
+        return;
+    (void)sync_file_range(output->file.descriptor, (off_t)output->run_start,
+                          (off_t)(end - output->run_start), SYNC_FILE_RANGE_WRITE);
+    output->run_start = end;
+}
+
 hbip_status hbip_output_put(hbip_output *output, uint64_t offset, const void *bytes, size_t size,
                             hbip_error *error)
 {
     const int descriptor = output->file.descriptor;
-    const bool done =
-        lseek(descriptor, (off_t)offset, SEEK_SET) >= 0 && write_all(descriptor, bytes, size);
-    return done ? HBIP_OK : cannot_write(output->name, error);
+    if (lseek(descriptor, (off_t)offset, SEEK_SET) < 0 || !write_all(descriptor, bytes, size))
+        return cannot_write(output->name, error);
+    flush_ahead(output, offset, size);
+    return HBIP_OK;
 }
 
 static bool replace_file(const destination *to, draft *file)
@@ -211,7 +251,8 @@ static bool copy_all(int from, int to)
 
 static bool feed_stream(const destination *to, const draft *file)
 {
-    const int stream = open(to->path, O_WRONLY | O_CLOEXEC);
+    const int stream = to->descriptor >= 0 ? fcntl(to->descriptor, F_DUPFD_CLOEXEC, 0)
+                                           : open(to->path, O_WRONLY | O_CLOEXEC);
     if (stream < 0)
         return false;
     const bool done = copy_all(file->descriptor, stream);

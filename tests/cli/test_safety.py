@@ -1,7 +1,10 @@
 """No input is overwritten, and a failure leaves the folder as it was."""
 
+import json
+import os
 import resource
 import shutil
+import subprocess
 
 import pytest
 
@@ -64,3 +67,27 @@ def test_a_failed_write_withdraws_the_report(folder, probe):
     assert done.returncode == 1
     assert "earlier.tif" in done.stderr
     assert contents(folder) == before
+
+
+@pytest.mark.parametrize("mode", ["a", "r+"])
+def test_a_report_to_stdout_joins_a_log_and_does_not_replace_it(tmp_path, plane, mode):
+    log = tmp_path / "job.log"
+    log.touch()
+    with log.open(mode) as stream:
+        print("before", file=stream, flush=True)
+        words = ["hbip-filter", "--op=copy", "--report=/dev/stdout", plane, tmp_path / "out.tif"]
+        subprocess.run(words, stdout=stream, check=True)
+        os.write(stream.fileno(), b"after\n")
+    first, *report, last = log.read_text().splitlines()
+    assert (first, json.loads("".join(report))["op"], last) == ("before", "copy", "after")
+
+
+def test_a_replaced_output_keeps_its_group(folder, probe):
+    groups = {12345} if os.geteuid() == 0 else set(os.getgroups()) - {os.getegid()}
+    if not groups:
+        pytest.skip("this user has only one group")
+    earlier = folder / "earlier.tif"
+    os.chown(earlier, -1, min(groups))
+    earlier.chmod(0o660)
+    assert probe("--op=probe", "in.tif", "earlier.tif").returncode == 0
+    assert (earlier.stat().st_gid, earlier.stat().st_mode & 0o777) == (min(groups), 0o660)
