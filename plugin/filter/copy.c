@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-/* Larger pieces would be no faster. */
-static const double most_bytes = 64 << 20;
+/* Pieces of this size get huge pages, and still fit the processor's cache. */
+static const double most_bytes = 16 << 20;
 
 static const hbip_section sections[] = {{"Resources", hbip_memory_parameters, 0}, {0}};
 

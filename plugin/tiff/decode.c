@@ -3,8 +3,6 @@
 #include "memory.h"
 #include "samples.h"
 
-#include <stdlib.h>
-
 /* A page is a grid of chunks: tiles, or strips, which are tiles of its whole width. */
 typedef struct {
     uint32_t width, height;
@@ -14,7 +12,8 @@ typedef struct {
     size_t held_rows; /* How many are read at a time. */
 } chunk_shape;
 
-enum { PLAIN_READ_BYTES = 1 << 20 };
+/* Small enough to stay in the processor's cache until it is converted. */
+enum { PLAIN_READ_BYTES = 1 << 17 };
 
 static size_t least(size_t a, size_t b)
 {
@@ -125,7 +124,7 @@ typedef struct {
     hbip_tiff_file *file;
     const hbip_plane_source *source;
     chunk_shape chunk;
-    char *bytes; /* Room for chunk.held_rows. */
+    hbip_chunk_cache *cache; /* Each slot has room for chunk.held_rows. */
 } decoder;
 
 static bool read_plain_rows(const decoder *d, uint32_t y, size_t rows)
@@ -135,36 +134,49 @@ static bool read_plain_rows(const decoder *d, uint32_t y, size_t rows)
     const uint64_t skipped = d->source->shift * (uint64_t)page_bytes(&d->source->page) +
                              y % d->chunk.height * d->chunk.row_bytes;
     const size_t size = rows * d->chunk.row_bytes;
+    char *bytes = d->cache->bytes;
+    hbip_chunk_cache_forget(d->cache);
     if (strip == 0 || strip > d->file->size ||
-        !hbip_tiff_bytes(d->file, strip + skipped, d->bytes, size))
+        !hbip_tiff_bytes(d->file, strip + skipped, bytes, size))
         return false;
     if (short_field(tiff, TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB)
-        TIFFReverseBits((uint8_t *)d->bytes, (tmsize_t)size);
+        TIFFReverseBits((uint8_t *)bytes, (tmsize_t)size);
     if (TIFFIsByteSwapped(tiff))
-        swap_bytes(d->bytes, size, d->source->page.bits);
+        swap_bytes(bytes, size, d->source->page.bits);
     return true;
 }
 
-/* Some codecs decode only whole chunks. */
-static bool read_chunk(const decoder *d, uint32_t x, uint32_t y)
+/* The whole chunk that holds (x, y). NULL on failure. */
+static const char *read_chunk(const decoder *d, uint32_t x, uint32_t y)
 {
     TIFF *tiff = d->file->tiff;
+    const bool tiled = TIFFIsTiled(tiff);
     const uint16_t sample = d->source->sample;
+    const hbip_chunk_name name = {d->source->page.directory,
+                                  tiled ? TIFFComputeTile(tiff, x, y, 0, sample)
+                                        : TIFFComputeStrip(tiff, y, sample)};
+    const size_t slot = x / d->chunk.width % d->cache->slots;
+    hbip_chunk_name *held = &d->cache->held[slot];
+    char *bytes = d->cache->bytes + slot * d->cache->slot_bytes;
+    if (held->directory == name.directory && held->index == name.index)
+        return bytes;
+
     const size_t rows_left = d->source->page.height - (y - y % d->chunk.height);
-    const size_t rows = TIFFIsTiled(tiff) ? d->chunk.height : least(d->chunk.height, rows_left);
+    const size_t rows = tiled ? d->chunk.height : least(d->chunk.height, rows_left);
     const tmsize_t size = (tmsize_t)(rows * d->chunk.row_bytes);
-    if (TIFFIsTiled(tiff))
-        return TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, sample), d->bytes, size) ==
-               size;
-    return TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, sample), d->bytes, size) == size;
+    const bool whole =
+        (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, name.index, bytes, size) == size;
+    *held = whole ? name : (hbip_chunk_name){0};
+    return whole ? bytes : NULL;
 }
 
 /* Rows from y on, of the chunk that holds (x, y). NULL on failure. */
 static const char *read_rows(const decoder *d, uint32_t x, uint32_t y, size_t rows)
 {
     if (d->chunk.plain)
-        return read_plain_rows(d, y, rows) ? d->bytes : NULL;
-    return read_chunk(d, x, y) ? d->bytes + y % d->chunk.height * d->chunk.row_bytes : NULL;
+        return read_plain_rows(d, y, rows) ? d->cache->bytes : NULL;
+    const char *bytes = read_chunk(d, x, y);
+    return bytes ? bytes + y % d->chunk.height * d->chunk.row_bytes : NULL;
 }
 
 static bool decode_chunks(const decoder *d, const hbip_box *box, float *pixels)
@@ -192,7 +204,8 @@ static bool decode_chunks(const decoder *d, const hbip_box *box, float *pixels)
 }
 
 hbip_status hbip_decode_rectangle(hbip_tiff_file *file, const hbip_plane_source *source,
-                                  const hbip_box *box, float *pixels, hbip_error *error)
+                                  const hbip_box *box, hbip_chunk_cache *cache, float *pixels,
+                                  hbip_error *error)
 {
     const hbip_page *page = &source->page;
     const hbip_status status = prepare_codec(file, page, error);
@@ -203,12 +216,11 @@ hbip_status hbip_decode_rectangle(hbip_tiff_file *file, const hbip_plane_source 
         return hbip_fail(error, HBIP_INVALID,
                          "the file is damaged: its tiles of %u x %u pixels do not suit its pages",
                          chunk.width, chunk.height);
-    char *bytes = hbip_allocate(chunk.held_rows, chunk.row_bytes);
-    if (!bytes)
+    const size_t across = (page->width - 1) / chunk.width + 1;
+    if ((double)chunk.held_rows * (double)chunk.row_bytes > (double)PTRDIFF_MAX ||
+        !hbip_chunk_cache_fit(cache, across, chunk.held_rows * chunk.row_bytes))
         return hbip_out_of_memory(error);
-    const bool decoded = decode_chunks(&(decoder){file, source, chunk, bytes}, box, pixels);
-    free(bytes);
-    if (!decoded)
+    if (!decode_chunks(&(decoder){file, source, chunk, cache}, box, pixels))
         return hbip_tiff_damaged(file, error);
     if (source->offset != 0)
         for (size_t i = 0; i < box->width * box->height; i++)

@@ -2,6 +2,7 @@
 #ifndef HBIP_DECODE_H
 #define HBIP_DECODE_H
 
+#include "chunk_cache.h"
 #include "file.h"
 #include "hbip/tiff.h"
 
@@ -22,6 +23,7 @@ size_t hbip_contiguous_pages(hbip_tiff_file *file, const hbip_page *page);
 
 /* Fills the rows and columns of `box`, which lie within the page. */
 hbip_status hbip_decode_rectangle(hbip_tiff_file *file, const hbip_plane_source *source,
-                                  const hbip_box *box, float *pixels, hbip_error *error);
+                                  const hbip_box *box, hbip_chunk_cache *cache, float *pixels,
+                                  hbip_error *error);
 
 #endif

@@ -13,6 +13,7 @@ struct hbip_tiff_reader {
     hbip_folder folder;
     hbip_layout layout;
     hbip_tiff_file file; /* The one that was used last. */
+    hbip_chunk_cache cache;
 };
 
 static hbip_status blame(const char *path, hbip_status status, hbip_error *error)
@@ -29,6 +30,7 @@ static hbip_status open_member(hbip_tiff_reader *reader, size_t member, hbip_err
     if (reader->file.tiff && reader->file.path == path)
         return HBIP_OK;
     hbip_tiff_file_close(&reader->file);
+    hbip_chunk_cache_forget(&reader->cache);
     return hbip_tiff_file_open(&reader->file, path, error);
 }
 
@@ -85,6 +87,9 @@ static hbip_status describe_members(hbip_tiff_reader *reader, const char *path, 
         hbip_note(&reader->layout.note,
                   "the names give %zu slices, %zu channels and %zu time points", g->depth,
                   g->channels, g->frames);
+    else if (reader->folder.varies[HBIP_AXIS_Z])
+        hbip_note(&reader->layout.note, "took its %zu files as the slices of one stack",
+                  reader->folder.count);
     return status;
 }
 
@@ -121,7 +126,7 @@ hbip_status hbip_tiff_reader_read(hbip_tiff_reader *reader, hbip_box box, float 
         const hbip_plane *plane = &reader->layout.planes[first + z];
         status = open_member(reader, plane->file, error);
         if (status == HBIP_OK)
-            status = hbip_decode_rectangle(&reader->file, &plane->source, &box,
+            status = hbip_decode_rectangle(&reader->file, &plane->source, &box, &reader->cache,
                                            pixels + z * box.height * box.width, error);
         blame(reader->folder.members[plane->file].path, status, error);
     }
@@ -133,6 +138,7 @@ void hbip_tiff_reader_close(hbip_tiff_reader *reader)
     if (!reader)
         return;
     hbip_tiff_file_close(&reader->file);
+    hbip_chunk_cache_release(&reader->cache);
     hbip_layout_release(&reader->layout);
     hbip_folder_release(&reader->folder);
     free(reader);

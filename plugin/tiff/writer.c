@@ -5,6 +5,7 @@
 #include "head.h"
 #include "memory.h"
 #include "note.h"
+#include "real.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,7 +54,7 @@ hbip_status hbip_tiff_writer_create(const char *path, const hbip_geometry *geome
 }
 
 /* Widens the range to hold the finite values. */
-static void widen(hbip_display_range *range, const float *values, size_t count)
+HBIP_KERNEL static void widen(hbip_display_range *range, const float *values, size_t count)
 {
     float low = (float)range->low, high = (float)range->high;
 #pragma omp simd reduction(min : low) reduction(max : high)
@@ -67,29 +68,32 @@ static void widen(hbip_display_range *range, const float *values, size_t count)
 }
 
 /* NaN gives 0. */
-static uint16_t nearest_uint16(double value)
+HBIP_INLINE uint16_t nearest_uint16(float value)
 {
-    return value >= UINT16_MAX ? UINT16_MAX : value > 0 ? (uint16_t)lrint(value) : 0;
+    const float low = value > 0 ? value : 0;
+    return (uint16_t)rintf(low < UINT16_MAX ? low : UINT16_MAX);
 }
 
-static void to_uint16(hbip_tiff_writer *writer, const float *values, size_t count, uint16_t *to)
+HBIP_KERNEL static void to_uint16(hbip_tiff_writer *writer, const float *values, size_t count,
+                                  uint16_t *to)
 {
+    unsigned missing = 0, clipped = 0, rounded = 0;
     for (size_t i = 0; i < count; i++) {
         to[i] = nearest_uint16(values[i]);
         const float change = fabsf(values[i] - (float)to[i]);
-        writer->missing += isnan(change) != 0;
-        writer->clipped += change > 0.5F;
-        writer->rounded += change > 0 && change <= 0.5F;
+        missing += isnan(change) != 0;
+        clipped += change > 0.5F;
+        rounded += (change > 0) & (change <= 0.5F);
     }
+    writer->missing += missing;
+    writer->clipped += clipped;
+    writer->rounded += rounded;
 }
 
-/* Pixels that are neighbours in the file. */
-static hbip_status put_run(hbip_tiff_writer *writer, uint64_t offset, const float *values,
-                           size_t count, hbip_error *error)
+static hbip_status put_uint16(hbip_tiff_writer *writer, uint64_t offset, const float *values,
+                              size_t count, hbip_error *error)
 {
-    if (writer->head.type != HBIP_UINT16)
-        return hbip_output_put(writer->output, offset, values, count * sizeof *values, error);
-    enum { BLOCK = 1 << 14 };
+    enum { BLOCK = 1 << 15 };
     uint16_t block[BLOCK];
     hbip_status status = HBIP_OK;
     for (size_t done = 0; status == HBIP_OK && done < count; done += BLOCK) {
@@ -99,6 +103,15 @@ static hbip_status put_run(hbip_tiff_writer *writer, uint64_t offset, const floa
                                  size * sizeof *block, error);
     }
     return status;
+}
+
+/* Pixels that are neighbours in the file. */
+static hbip_status put_run(hbip_tiff_writer *writer, uint64_t offset, const float *values,
+                           size_t count, hbip_error *error)
+{
+    return writer->head.type == HBIP_UINT16
+               ? put_uint16(writer, offset, values, count, error)
+               : hbip_output_put(writer->output, offset, values, count * sizeof *values, error);
 }
 
 hbip_status hbip_tiff_writer_write(hbip_tiff_writer *writer, hbip_box box, const float *pixels,
@@ -154,7 +167,8 @@ static hbip_display_range as_stored(hbip_display_range range, hbip_sample_type t
         return (hbip_display_range){0, 0};
     if (type != HBIP_UINT16)
         return range;
-    return (hbip_display_range){nearest_uint16(range.low), nearest_uint16(range.high)};
+    return (hbip_display_range){nearest_uint16((float)range.low),
+                                nearest_uint16((float)range.high)};
 }
 
 hbip_status hbip_tiff_writer_commit(hbip_tiff_writer *writer, hbip_error *note, hbip_error *error)

@@ -88,6 +88,29 @@ static void boxes_are_read_across_strips_and_tiles(void **state)
     }
 }
 
+/* Once the file is gone, only what was decoded before can be read. */
+static void rows_of_one_strip_or_row_of_tiles_are_decoded_once(void **state)
+{
+    (void)state;
+    for (int tiled = 0; tiled < 2; tiled++) {
+        TIFF *tiff = TIFFOpen(PATH, "w");
+        write_page(tiff, 0, COMPRESSION_LZW, tiled);
+        TIFFClose(tiff);
+        hbip_tiff_reader *reader;
+        assert_int_equal(hbip_tiff_reader_open(PATH, &reader, NULL, NULL), HBIP_OK);
+        hbip_box row = {.depth = 1, .height = 1, .width = WIDTH};
+        expect_box(reader, row);
+        assert_int_equal(truncate(PATH, 0), 0);
+        for (row.y = 1; row.y < 7; row.y++)
+            expect_box(reader, row);
+        row.y = HEIGHT - 1;
+        float pixels[WIDTH];
+        assert_int_equal(hbip_tiff_reader_read(reader, row, pixels, NULL), HBIP_INVALID);
+        hbip_tiff_reader_close(reader);
+        assert_int_equal(remove(PATH), 0);
+    }
+}
+
 /* Uneven boxes that cover the image, from the last to the first. */
 static void write_boxes(hbip_tiff_writer *writer)
 {
@@ -179,6 +202,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(boxes_are_read_across_strips_and_tiles),
+        cmocka_unit_test(rows_of_one_strip_or_row_of_tiles_are_decoded_once),
         cmocka_unit_test(boxes_are_written_in_any_order),
         cmocka_unit_test(an_unfinished_output_never_takes_the_name),
         cmocka_unit_test(sizes_past_the_limits_are_refused),

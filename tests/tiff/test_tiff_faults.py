@@ -101,8 +101,9 @@ def test_a_full_disk(output):
 
 @pytest.mark.skipif(os.environ.get("SANITIZED") == "1", reason="the sanitizer needs terabytes")
 def test_a_failed_allocation(output):
-    """First the output has no room, and then not even the input."""
-    command = words(output, LARGE[:8])
+    """First the output has no room, and then not even the input. Only --theta keeps it whole."""
+    command = words(output, LARGE[:8], "denoise")
+    command += ["--threads=1", "--theta", output.with_name("theta.tif")]
     before = contents(output.parent)
     idle = next(
         size

@@ -6,10 +6,10 @@ import tifffile
 from copying import GREY, HYPER, STACK, copy, refusal
 
 
-def fill(folder, files):
+def fill(folder, files, **options):
     folder.mkdir()
     for name, pixels in files.items():
-        tifffile.imwrite(folder / name, pixels, **GREY)
+        tifffile.imwrite(folder / name, pixels, **GREY, **options)
     return folder
 
 
@@ -18,7 +18,14 @@ def test_slices_are_in_numeric_order_and_other_files_are_ignored(tmp_path):
     folder = fill(tmp_path / "slices", files)
     (folder / "notes.txt").write_text("Not an image.")
     (folder / "._day3_1.TIF").write_text("A resource fork.")
-    assert copy(folder).holds(STACK)
+    result = copy(folder)
+    assert result.holds(STACK)
+    assert "5 files as the slices of one stack" in result.stderr
+
+
+def test_compressed_files_of_one_layout_are_not_taken_for_each_other(tmp_path):
+    files = {f"z{z}.tif": plane for z, plane in enumerate(STACK)}
+    assert copy(fill(tmp_path / "slices", files, compression="zlib")).holds(STACK)
 
 
 def test_labelled_numbers_are_axes(tmp_path):

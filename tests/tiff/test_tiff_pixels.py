@@ -91,3 +91,10 @@ def test_unflagged_pyramid(path):
     result = copy(path)
     assert result.holds(STACK[0])
     assert "3 smaller pages" in result.stderr
+
+
+@pytest.mark.parametrize("options", [{}, {"compression": "zlib", "tile": (96, 112)}])
+def test_planes_of_several_bands_and_prime_sizes(tmp_path, options):
+    pixels = np.random.default_rng(2).integers(0, 9, (2, 601, 509), np.uint16)
+    tifffile.imwrite(tmp_path / "a.tif", pixels, **GREY, **options)
+    assert copy(tmp_path / "a.tif").holds(pixels)

@@ -46,8 +46,8 @@ HBIP_API hbip_status hbip_tiff_reader_open(const char *path, hbip_tiff_reader **
 /* Valid until the reader is closed. */
 HBIP_API const hbip_geometry *hbip_tiff_reader_geometry(const hbip_tiff_reader *reader);
 
-/* Boxes may come in any order. Besides `pixels`, this needs memory for one tile or compressed
-   strip of the file, or for a megabyte of uncompressed rows. */
+/* Boxes may come in any order. Besides `pixels`, a reader holds one compressed strip of the file,
+   or up to 16 MB of one row of its tiles, so that boxes of a few rows decode nothing twice. */
 HBIP_API hbip_status hbip_tiff_reader_read(hbip_tiff_reader *reader, hbip_box box, float *pixels,
                                            hbip_error *error);
 
@@ -81,7 +81,8 @@ HBIP_API void hbip_tiff_writer_close(hbip_tiff_writer *writer);
 /* Other outputs */
 
 /* Replaces `path` atomically: after a failure or a kill, any earlier file is whole. A symbolic link
-   is followed. A device or a pipe, such as /dev/null, is written to and never replaced. */
+   is followed. A device, a pipe or an open descriptor, such as /dev/stdout, is written to and never
+   replaced. */
 HBIP_API hbip_status hbip_file_write(const char *path, const void *bytes, size_t size,
                                      hbip_error *error);
 
