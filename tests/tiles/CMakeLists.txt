@@ -1,6 +1,6 @@
 hbip_c_test(tile_api hbip_filter)
 
-foreach(name IN ITEMS settings many_files tiles slabs)
+foreach(name IN ITEMS settings released_files many_files tiles slabs)
   hbip_python_test(${name})
 endforeach()
 

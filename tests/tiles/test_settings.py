@@ -1,7 +1,6 @@
 """A report, given as --settings, is applied unchanged."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -99,16 +98,6 @@ def test_optics_come_along(tmp_path, restore):
     second = restore("deconv", image, settings=keep(tmp_path, first.report))
     for key in ["na", "wavelength", "excitation", "pinhole", "immersion-index", "psf-source"]:
         assert second.report[key] == first.report[key]
-
-
-def test_a_report_of_format_1_stays_readable(tmp_path, restore):
-    path = Path(__file__).parent / "format-1.json"
-    saved = json.loads(path.read_text())
-    image = save(tmp_path / "a.tif", np.stack([scene(2), scene(7)]), "CYX")
-    result = restore("deconv", image, settings=path)
-    for key in [*VALUES, "psf-estimate"]:
-        assert result.report[key] == saved[key]
-    assert result.image.mean() == pytest.approx(tifffile.imread(image).mean(), rel=0.02)
 
 
 @pytest.mark.parametrize(
