@@ -13,10 +13,6 @@ foreach(name IN LISTS names)
   hbip_python_test(${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
-if(TEST python_itk)
-  # pytest's status when ITK's wheel is absent, and the whole file is skipped.
-  set_tests_properties(python_itk PROPERTIES SKIP_RETURN_CODE 5)
-endif()
 
 add_custom_target(python-stub
   COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python ${Python3_EXECUTABLE} -B -P

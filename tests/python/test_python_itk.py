@@ -1,11 +1,9 @@
-"""ITK images, in a process that has ITK loaded. Skipped without ITK's wheel, which is large."""
+"""ITK images, in a process that has ITK loaded."""
 
 import hbip
+import itk
 import numpy as np
-import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-
-itk = pytest.importorskip("itk")
 
 
 def test_geometry_is_used_and_kept(scene, quick):
