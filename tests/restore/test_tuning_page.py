@@ -139,6 +139,13 @@ def test_the_report_serves_as_settings_without_the_reference(guided, tmp_path):
     assert "nothing to tune" in refusal(tmp_path, "deconv", DATA, settings=settings, tune=page)
 
 
+def test_a_region_serves_in_an_image_that_would_be_planned_from_a_sample(tmp_path):
+    source = np.tile(DATA, (10, 8))
+    assert source.size > 2**21
+    _, page = tune(tmp_path, "denoise", source, region="900,800,48,48", eta=0.3, iterations=1)
+    assert "from x = 900, y = 800" in page.text_content()
+
+
 def test_a_region_of_a_stack_is_shown_in_xy_and_xz(tmp_path):
     stack = counts(np.broadcast_to(TRUTH[:40, :56], (8, 40, 56)))
     source = save(tmp_path / "stack.tif", stack, "ZYX")

@@ -20,7 +20,8 @@ static double whole_bytes(const hbip_restore_settings *settings, bool blurred,
                           const hbip_geometry *geometry)
 {
     const bool small = hbip_voxels(hbip_volume_shape(geometry)) <= LARGEST_UNSAMPLED;
-    return small || settings->theta ? hbip_whole_run_bytes(settings, blurred, geometry) : INFINITY;
+    const bool needs_whole = settings->theta || settings->sweep.region || settings->sweep.reference;
+    return small || needs_whole ? hbip_whole_run_bytes(settings, blurred, geometry) : INFINITY;
 }
 
 bool hbip_restores_whole(const hbip_restore_settings *settings, bool blurred,
