@@ -29,7 +29,20 @@ static int find_own(const program *self, const char *name)
 static bool is_flag_of(const hbip_filter *filter, const char *name)
 {
     const hbip_parameter *row = NULL;
-    return filter && hbip_filter_find(filter, name, &row, NULL) == HBIP_OK && row->is_flag;
+    return hbip_filter_find(filter, name, &row, NULL) == HBIP_OK && row->is_flag;
+}
+
+/* The operation may be named later, or only in the settings. */
+static bool is_flag_of_any(const char *name)
+{
+    bool found = false;
+    for (size_t i = 0; !found && hbip_op_name(i); i++) {
+        hbip_filter *filter = NULL;
+        found = hbip_filter_create(hbip_op_name(i), &filter, NULL) == HBIP_OK &&
+                is_flag_of(filter, name);
+        hbip_filter_destroy(filter);
+    }
+    return found;
 }
 
 /* Takes the option at `*word`, and advances to its value if that is the next word. */
@@ -43,8 +56,9 @@ static hbip_status take_option(const program *self, const hbip_filter *filter, c
         parsed->own[own] = "";
         return value ? hbip_fail(error, HBIP_INVALID, "--%s takes no value", name) : HBIP_OK;
     }
-    if (!value && is_flag_of(filter, name)) {
-        parsed->options[parsed->option_count++] = (filter_argument){name, "yes"};
+    if (own < 0 && (filter ? is_flag_of(filter, name) : is_flag_of_any(name))) {
+        parsed->options[parsed->option_count++] =
+            (filter_argument){name, value ? value : "yes", true};
         return HBIP_OK;
     }
     if (!value && (*word)[1] && !is_option((*word)[1]))
@@ -52,7 +66,7 @@ static hbip_status take_option(const program *self, const hbip_filter *filter, c
     if (value && !*value)
         value = NULL;
     if (own < 0) {
-        parsed->options[parsed->option_count++] = (filter_argument){name, value};
+        parsed->options[parsed->option_count++] = (filter_argument){name, value, false};
         return HBIP_OK;
     }
     parsed->own[own] = value;

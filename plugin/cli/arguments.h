@@ -12,6 +12,7 @@
 typedef struct {
     const char *name;
     const char *value; /* NULL if it is missing. */
+    bool is_flag;
 } filter_argument;
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
 } arguments;
 
 /* Borrows `argv`, and cuts each --name=value in two. Release `parsed` even after a failure.
-   `filter`, which may be NULL, says which further options are flags. */
+   `filter` says which further options are flags. If it is NULL, every operation does. */
 hbip_status arguments_parse(const program *self, const hbip_filter *filter, char **argv, int argc,
                             arguments *parsed, hbip_error *error);
 void arguments_release(arguments *parsed);

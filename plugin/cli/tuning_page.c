@@ -9,7 +9,7 @@
 hbip_status tuning_page_open(tuning_page *self, const arguments *command, hbip_filter *filter,
                              hbip_error *error)
 {
-    *self = (tuning_page){.command = command};
+    *self = (tuning_page){.command = command, .filter = filter};
     if (!command->own[OPTION_TUNE])
         return HBIP_OK;
     if (command->file_count > 2)
@@ -29,32 +29,40 @@ typedef struct {
     option_word *next_option;
 } word_list;
 
-static void add_option(word_list *list, const char *name, const char *value)
+/* The word after a flag would be taken for a file. */
+static void add_option(word_list *list, filter_argument option)
 {
     option_word *word = list->next_option++;
-    (void)snprintf(word->text, sizeof word->text, "--%s", name);
+    (void)snprintf(word->text, sizeof word->text, "--%s%s%s", option.name,
+                   option.is_flag ? "=" : "", option.is_flag ? option.value : "");
     *list->next++ = word->text;
-    if (*value)
-        *list->next++ = value;
+    if (!option.is_flag)
+        *list->next++ = option.value;
 }
 
 /* The command to copy sweeps nothing, and names the values that were auto. */
-static bool is_repeated(filter_argument option)
+static bool is_repeated(const hbip_filter *filter, filter_argument option)
 {
-    const bool swept = strcmp(option.name, "lambda") == 0 || strcmp(option.name, "eta") == 0;
-    return swept ? strcmp(option.value, "auto") != 0
-                 : strcmp(option.name, "region") != 0 && strcmp(option.name, "reference") != 0;
+    if (strcmp(option.name, "lambda") == 0 || strcmp(option.name, "eta") == 0)
+        return strcmp(option.value, "auto") != 0;
+    const hbip_option *known;
+    for (size_t i = 0; (known = hbip_filter_option(filter, i)); i++)
+        if (known->needs_page && strcmp(known->parameter.name, option.name) == 0)
+            return false;
+    return true;
 }
 
-static void list_words(const arguments *command, word_list list)
+static void list_words(const tuning_page *self, word_list list)
 {
+    const arguments *command = self->command;
     *list.next++ = filter_program.name;
     for (int i = COMMON_OPTIONS; program_option_at(&filter_program, i); i++)
         if (command->own[i] && i != OPTION_TUNE)
-            add_option(&list, program_option_at(&filter_program, i)->name, command->own[i]);
+            add_option(&list, (filter_argument){program_option_at(&filter_program, i)->name,
+                                                command->own[i], false});
     for (size_t i = 0; i < command->option_count; i++)
-        if (is_repeated(command->options[i]))
-            add_option(&list, command->options[i].name, command->options[i].value);
+        if (is_repeated(self->filter, command->options[i]))
+            add_option(&list, command->options[i]);
     *list.next = NULL;
 }
 
@@ -71,7 +79,7 @@ static hbip_status write_page(const char *path, const void *content, hbip_error 
     const char *html = NULL;
     hbip_status status = HBIP_NO_MEMORY;
     if (words && options) {
-        list_words(command, (word_list){words, options});
+        list_words(self, (word_list){words, options});
         status = hbip_page_render(self->page, &labels, &html, error);
     } else {
         hbip_fail(error, status, "out of memory");

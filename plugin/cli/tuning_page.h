@@ -7,6 +7,7 @@
 
 typedef struct {
     const arguments *command;
+    const hbip_filter *filter;
     hbip_page *page; /* NULL unless --tune is given. */
 } tuning_page;
 

@@ -44,7 +44,7 @@ static void print_choices(FILE *macro, const hbip_parameter *row)
 {
     fputc('"', macro);
     if (row->type == HBIP_CHOICE) {
-        if (row->allows_auto || (row->default_text && strcmp(row->default_text, "auto") == 0))
+        if (row->allows_auto)
             fputs("auto ", macro);
         for (const char *const *choice = row->choices; *choice; choice++)
             fprintf(macro, "%s%s", *choice, choice[1] ? " " : "");
@@ -78,7 +78,8 @@ static void print_macro(FILE *macro, FILE *command, size_t op, const hbip_filter
     print_string(macro, hbip_op_summary(op));
     fputs(";\n", macro);
     for (size_t i = 0; hbip_filter_option(filter, i); i++)
-        print_row(macro, hbip_filter_option(filter, i));
+        if (!hbip_filter_option(filter, i)->needs_page)
+            print_row(macro, hbip_filter_option(filter, i));
     fputs("}\n", macro);
 }
 

@@ -4,6 +4,7 @@
 #include "list.h"
 #include "memory.h"
 #include "phrase.h"
+#include "sweep/options.h"
 #include "value.h"
 
 #include <stdint.h>
@@ -30,7 +31,7 @@ static void add_section(hbip_filter *filter, const hbip_section *section, size_t
 {
     for (const hbip_parameter *row = section->rows; row->name; row++) {
         hbip_option *option = &filter->entries[filter->count++].option;
-        *option = (hbip_option){section->heading, *row};
+        *option = (hbip_option){section->heading, *row, section->rows == hbip_sweep_parameters};
         option->parameter.offset += base + section->offset;
         option->parameter.allows_auto = hbip_allows_auto(row); /* It outlasts an override. */
     }

@@ -35,7 +35,7 @@ struct hbip_filter {
 void hbip_forget_report(hbip_filter *filter);
 
 /* False for the options that belong to one run, and that settings leave alone. */
-bool hbip_is_carried(const hbip_parameter *row);
+bool hbip_is_carried(const hbip_option *option);
 
 /* Refuses loaded settings that lack an image, or that are for another number of channels. */
 hbip_status hbip_saved_check(const hbip_filter *filter, size_t channels, hbip_error *error);

@@ -181,10 +181,11 @@ static json_t *inferred_names(hbip_context *context, const json_t *report, const
 {
     json_t *names = json_array();
     for (size_t i = 0; i < context->filter->count; i++) {
-        const hbip_parameter *row = &context->filter->entries[i].option.parameter;
+        const hbip_option *option = &context->filter->entries[i].option;
+        const hbip_parameter *row = &option->parameter;
         const json_t *own = json_object_get(given, row->name);
         /* A given list may be reported entry by entry, as the channels used it. */
-        if (hbip_is_carried(row) && !json_is_array(own) &&
+        if (hbip_is_carried(option) && !json_is_array(own) &&
             !json_equal(json_object_get(report, row->name), own))
             append(context, names, json_string(row->name));
     }

@@ -125,11 +125,11 @@ static bool is_inferred(const json_t *report, const char *name)
     return false;
 }
 
-bool hbip_is_carried(const hbip_parameter *row)
+bool hbip_is_carried(const hbip_option *option)
 {
-    return row->type != HBIP_OUTPUT && strcmp(row->name, "threads") != 0 &&
-           strcmp(row->name, "memory") != 0 && strcmp(row->name, "region") != 0 &&
-           strcmp(row->name, "reference") != 0;
+    return option->parameter.type != HBIP_OUTPUT && !option->needs_page &&
+           strcmp(option->parameter.name, "threads") != 0 &&
+           strcmp(option->parameter.name, "memory") != 0;
 }
 
 static hbip_status load_option(hbip_filter *filter, hbip_entry *entry, const json_t *report,
@@ -137,7 +137,7 @@ static hbip_status load_option(hbip_filter *filter, hbip_entry *entry, const jso
 {
     const hbip_parameter *row = &entry->option.parameter;
     json_t *value = json_object_get(report, row->name);
-    if (!value || json_is_null(value) || !hbip_is_carried(row))
+    if (!value || json_is_null(value) || !hbip_is_carried(&entry->option))
         return HBIP_OK;
     if (row->type == HBIP_IMAGE)
         return await_image(filter, entry, value, error);

@@ -46,6 +46,13 @@ def test_the_options_page_is_current():
     assert (ROOT / "docs/options.md").read_bytes() == page, stale
 
 
+@pytest.mark.parametrize(("flag", "value"), [("--negate", True), ("--negate=no", False)])
+def test_a_flag_takes_no_word(tmp_path, plane, probe, flag, value):
+    done = probe(flag, "in.tif", "out.tif", "--op=probe", "--report=r.json")
+    assert done.returncode == 0, done.stderr
+    assert json.loads((tmp_path / "r.json").read_text())["negate"] is value
+
+
 def test_options_in_any_form_and_place(tmp_path, plane, probe):
     save(tmp_path / "flat.tif", np.full((1, 1), 0.5))
     words = "--scale 9 in.tif --scale=2 --tilt-angle -3 --flat flat.tif --op=probe --report r.json"

@@ -12,6 +12,7 @@ probe_settings probe_seen;
 int probe_threads;
 
 static const char *const modes[] = {"plain", "fancy", "broken", NULL};
+static const char *const no_or_yes[] = {"no", "yes", NULL};
 
 static const hbip_parameter rows[] = {
     {"scale", HBIP_NUMBER, offsetof(probe_settings, scale), .default_text = "auto", .minimum = 0,
@@ -25,6 +26,8 @@ static const hbip_parameter rows[] = {
     {"flat", HBIP_IMAGE, offsetof(probe_settings, flat), .help = "Its first pixel is added."},
     {"pause", HBIP_NUMBER, offsetof(probe_settings, pause), .default_text = "0", .minimum = 0,
      .maximum = 60, .unit = "s", .help = "A wait with no progress."},
+    {"negate", HBIP_CHOICE, offsetof(probe_settings, negate), .default_text = "no",
+     .choices = no_or_yes, .is_flag = true, .help = "Only reported."},
     {0}};
 
 static hbip_status output_geometry(const void *given, hbip_geometry *geometry, hbip_error *error)

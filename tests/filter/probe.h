@@ -10,6 +10,7 @@ typedef struct {
     int rows, mode;
     const hbip_image *flat;
     double pause;
+    int negate;
 } probe_settings;
 
 extern const hbip_kind probe_kind;

@@ -45,8 +45,6 @@ class _DeconvolveKeywords(TypedDict, total=False):
     solver: Literal["lbfgs", "ias", "newton", "auto"] | None
     iterations: int | None
     tolerance: float | Literal["auto"] | None
-    region: ArrayLike | None
-    reference: ImageLike | None
     theta: bool | None
     memory: int | str | Literal["auto"] | None
     threads: int | Literal["auto"] | None
@@ -101,8 +99,6 @@ class _DenoiseKeywords(TypedDict, total=False):
     solver: Literal["lbfgs", "ias", "newton", "auto"] | None
     iterations: int | None
     tolerance: float | Literal["auto"] | None
-    region: ArrayLike | None
-    reference: ImageLike | None
     theta: bool | None
     memory: int | str | Literal["auto"] | None
     threads: int | Literal["auto"] | None
@@ -153,8 +149,6 @@ class _InpaintKeywords(TypedDict, total=False):
     solver: Literal["lbfgs", "ias", "newton", "auto"] | None
     iterations: int | None
     tolerance: float | Literal["auto"] | None
-    region: ArrayLike | None
-    reference: ImageLike | None
     theta: bool | None
     memory: int | str | Literal["auto"] | None
     threads: int | Literal["auto"] | None

@@ -90,7 +90,9 @@ class Filter:
         name = keyword.replace("_", "-")
         try:
             check(lib.hbip_filter_find, self.handle, name.encode(), byref(c_void_p()))
-            why = f'{self.op} has no option "{keyword}"; did you mean "{name}"?'
+            offered = any(row.name == name for row in options(self.op))
+            hint = f'did you mean "{name}"?' if offered else "it serves only the command line"
+            why = f'{self.op} has no option "{keyword}"; {hint}'
         except ValueError as refusal:
             why = str(refusal)
         return why.replace("-", "_").replace('mean "lambda"', 'mean "lam"')

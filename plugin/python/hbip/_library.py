@@ -62,7 +62,7 @@ class hbip_parameter(Structure):
 
 
 class hbip_option(Structure):
-    _fields_ = (("heading", c_char_p), ("parameter", hbip_parameter))
+    _fields_ = (("heading", c_char_p), ("parameter", hbip_parameter), ("needs_page", c_bool))
 
 
 class hbip_channel_info(Structure):

@@ -74,6 +74,6 @@ def options(op: str) -> tuple[Option, ...]:
     handle = create_handle(op)
     try:
         rows = takewhile(bool, (lib.hbip_filter_option(handle, i) for i in count()))
-        return tuple(_describe(row.contents) for row in rows)
+        return tuple(_describe(row.contents) for row in rows if not row.contents.needs_page)
     finally:
         lib.hbip_filter_destroy(handle)

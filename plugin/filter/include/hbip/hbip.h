@@ -51,6 +51,7 @@ HBIP_API void hbip_filter_destroy(hbip_filter *filter);
 typedef struct {
     const char *heading; /* Shared by neighbouring options, such as "Optics". */
     hbip_parameter parameter;
+    bool needs_page; /* It serves only hbip/page.h, so a host without a page leaves it out. */
 } hbip_option;
 
 /* The filter's options, from index 0. NULL past the last. They live as long as the filter. */
