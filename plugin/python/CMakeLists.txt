@@ -1,11 +1,19 @@
-# The package calls one library through ctypes, so a build needs no Python and fits every version.
-add_library(hbip_python MODULE bridge.c $<TARGET_OBJECTS:hbip_filter> $<TARGET_OBJECTS:hbip_fit>)
-target_link_libraries(hbip_python PRIVATE hbip_fit hbip_operators_double PkgConfig::LAPACK)
-target_link_options(hbip_python PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+# The package calls its libraries through ctypes, so a build needs no Python and fits every version.
+add_library(hbip_python MODULE bridge.c $<TARGET_OBJECTS:hbip_filter>)
+target_include_directories(hbip_python PRIVATE $<TARGET_PROPERTY:hbip_fit,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(hbip_python PRIVATE hbip_filter)
+
+# Apart, since loading OpenBLAS starts threads that spin for longer than a small image takes.
+add_library(hbip_python_matrix MODULE products.c $<TARGET_OBJECTS:hbip_fit>)
+target_link_libraries(hbip_python_matrix PRIVATE hbip_fit hbip_operators_double PkgConfig::LAPACK)
+add_dependencies(hbip_python hbip_python_matrix)
 
 # With build/python on PYTHONPATH, the package runs from the build tree.
 set(package ${PROJECT_BINARY_DIR}/python/hbip)
-set_target_properties(hbip_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+foreach(library IN ITEMS hbip_python hbip_python_matrix)
+  target_link_options(${library} PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+  set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+endforeach()
 file(MAKE_DIRECTORY ${package})
 file(GLOB modules CONFIGURE_DEPENDS hbip/*.py hbip/*.pyi hbip/py.typed hbip/napari)
 foreach(module IN LISTS modules)
@@ -14,7 +22,7 @@ foreach(module IN LISTS modules)
 endforeach()
 
 if(SKBUILD)
-  install(TARGETS hbip_python DESTINATION hbip COMPONENT python)
+  install(TARGETS hbip_python hbip_python_matrix DESTINATION hbip COMPONENT python)
   install(PROGRAMS $<TARGET_FILE:hbip-filter> $<TARGET_FILE:hbip-solve>
           DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
 endif()

@@ -16,6 +16,11 @@ HBIP_API void hbip_watch_cancel(hbip_watch *watch);
 /* Returns the fraction done. `stage` is empty until the run has told of one. */
 HBIP_API double hbip_watch_read(hbip_watch *watch, hbip_phrase *stage);
 
+/* The size of a public struct by its name, or 0, so that a stale mirror is refused. */
+HBIP_API size_t hbip_struct_size(const char *name);
+
+/* The rest is in the library for matrices. */
+
 /* result = A vector, or A' vector. */
 typedef hbip_status hbip_product(const double *vector, double *result);
 
@@ -23,8 +28,5 @@ typedef hbip_status hbip_product(const double *vector, double *result);
 HBIP_API struct hbip_operator *hbip_products_create(size_t rows, size_t columns,
                                                     hbip_product *forward, hbip_product *adjoint);
 HBIP_API void hbip_products_destroy(struct hbip_operator *map);
-
-/* The size of a public struct by its name, or 0, so that a stale mirror is refused. */
-HBIP_API size_t hbip_struct_size(const char *name);
 
 #endif

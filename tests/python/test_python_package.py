@@ -30,6 +30,14 @@ def test_every_option_is_in_the_signature_and_the_docstring(function, op):
         assert option.help in words
 
 
+@pytest.mark.parametrize("name", ["deconvolve", "solve"])
+def test_only_solve_loads_the_matrix_solvers(name):
+    script = f"from hbip import {name}; print(open('/proc/self/maps').read())"
+    libraries = subprocess.check_output([sys.executable, "-B", "-c", script], text=True)
+    assert ("libcholmod" in libraries) == (name == "solve")
+    assert name in dir(hbip)
+
+
 def test_the_defaults_of_the_signature_change_nothing(scene, psf):
     call = inspect.signature(hbip.deconvolve).bind(scene(24, 28), psf)
     plain = hbip.deconvolve(*call.args)

@@ -4,6 +4,8 @@ Keywords are the options of hbip-filter and hbip-solve with underscores, and `la
 Notices go to the logger "hbip".
 """
 
+from typing import Any
+
 from . import _functions, _library
 from ._filter import Result
 from ._images import Image
@@ -27,4 +29,14 @@ __all__ = [
     "solve",
 ]
 
-deconvolve, denoise, inpaint, reconstruct, solve = map(_functions.build, _functions.FUNCTIONS)
+
+def __getattr__(name: str) -> Any:
+    """Each function is built when it is first named, so that only `solve` loads BLAS."""
+    for function in _functions.FUNCTIONS:
+        if function.name == name:
+            return globals().setdefault(name, _functions.build(function))
+    raise AttributeError(f"module 'hbip' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -9,7 +9,6 @@ from typing import Any
 
 from ._options import Option, operations, options
 from ._restore import run
-from ._solve import solve
 
 
 @dataclass(frozen=True)
@@ -136,9 +135,17 @@ def _signature(function: Function) -> Signature:
     return Signature(parameters)
 
 
+def _work(op: str) -> Callable[..., Any]:
+    if op != "solve":
+        return partial(run, op)
+    from ._solve import solve
+
+    return solve
+
+
 def build(function: Function) -> Callable[..., Any]:
     signature = _signature(function)
-    work: Callable[..., Any] = solve if function.op == "solve" else partial(run, function.op)
+    work = _work(function.op)
 
     def call(*arguments: Any, **keywords: Any) -> Any:
         # Unknown keywords go on to the library, which suggests the nearest.

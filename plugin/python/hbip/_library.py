@@ -1,4 +1,4 @@
-"""The C library, and mirrors of its structs under their C names."""
+"""The C libraries, and mirrors of their structs under their C names."""
 
 from ctypes import (
     CDLL,
@@ -15,6 +15,7 @@ from ctypes import (
     c_void_p,
     sizeof,
 )
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -169,16 +170,18 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hbip_filter_tile_count": (c_size_t, _ANY),
     "hbip_filter_tile": (c_int, _ANY, c_size_t, _ANY, _ANY),
     "hbip_filter_run_tile": (c_int, _ANY, c_size_t, _ANY, _ANY, _ANY),
-    "hbip_fit_create": (c_int, _ANY, _ANY),
-    "hbip_fit_run": (c_int, _ANY, _ANY, _ANY, _ANY),
-    "hbip_fit_release": (None, _ANY),
     "hbip_watch_create": (_ANY, _ANY, NOTICE),
     "hbip_watch_destroy": (None, _ANY),
     "hbip_watch_cancel": (None, _ANY),
     "hbip_watch_read": (c_double, _ANY, _ANY),
+    "hbip_struct_size": (c_size_t, _TEXT),
+}
+_MATRIX_PROTOTYPES: dict[str, tuple[Any, ...]] = {
+    "hbip_fit_create": (c_int, _ANY, _ANY),
+    "hbip_fit_run": (c_int, _ANY, _ANY, _ANY, _ANY),
+    "hbip_fit_release": (None, _ANY),
     "hbip_products_create": (_ANY, c_size_t, c_size_t, PRODUCT, PRODUCT),
     "hbip_products_destroy": (None, _ANY),
-    "hbip_struct_size": (c_size_t, _TEXT),
 }
 _MIRRORS = (
     hbip_error,
@@ -193,18 +196,24 @@ _MIRRORS = (
 )
 
 
-def _load() -> CDLL:
-    library = CDLL(str(files("hbip") / "libhbip_python.so"))
-    for name, (result, *arguments) in _PROTOTYPES.items():
-        function = getattr(library, name)
+def _load(name: str, prototypes: dict[str, tuple[Any, ...]]) -> CDLL:
+    library = CDLL(str(files("hbip") / name))
+    for symbol, (result, *arguments) in prototypes.items():
+        function = getattr(library, symbol)
         function.restype, function.argtypes = result, arguments
-    for mirror in _MIRRORS:
-        if sizeof(mirror) != library.hbip_struct_size(mirror.__name__.encode()):
-            raise ImportError(f"{mirror.__name__} in {__file__} does not match the C library")
     return library
 
 
-lib = _load()
+lib = _load("libhbip_python.so", _PROTOTYPES)
+for _mirror in _MIRRORS:
+    if sizeof(_mirror) != lib.hbip_struct_size(_mirror.__name__.encode()):
+        raise ImportError(f"{_mirror.__name__} in {__file__} does not match the C library")
+
+
+@cache
+def matrix_library() -> CDLL:
+    """It brings BLAS, so it is loaded on first use. `lib` serves its filters too."""
+    return _load("libhbip_python_matrix.so", _MATRIX_PROTOTYPES)
 
 
 def text(raw: bytes | None) -> str:

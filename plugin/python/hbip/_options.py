@@ -6,7 +6,7 @@ from functools import cache
 from itertools import count, takewhile
 from typing import Literal
 
-from ._library import check, hbip_option, lib, text
+from ._library import check, hbip_option, lib, matrix_library, text
 
 Kind = Literal["integer", "number", "choice", "image", "bytes", "list", "output", "flag"]
 _KINDS: tuple[Kind, ...] = ("integer", "number", "choice", "image", "bytes", "list", "output")
@@ -56,7 +56,7 @@ def create_handle(op: str) -> c_void_p:
     """An hbip_filter, which the caller destroys."""
     handle = c_void_p()
     if op == "solve":
-        check(lib.hbip_fit_create, byref(handle))
+        check(matrix_library().hbip_fit_create, byref(handle))
     else:
         check(lib.hbip_filter_create, op.encode(), byref(handle))
     return handle

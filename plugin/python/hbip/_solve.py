@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._filter import Filter, Result
-from ._library import PRODUCT, check, hbip_fit_input, hbip_fit_result, hbip_matrix, lib
+from ._library import PRODUCT, check, hbip_fit_input, hbip_fit_result, hbip_matrix, matrix_library
 from ._memory import dense, on_release, require_real, view
 from ._types import Progress
 
+lib = matrix_library()
 _COLUMN_MAJOR, _ROW_MAJOR, _CSC, _MATRIX_FREE = range(1, 5)
 _running: list[Filter] = []
 _HOSTS_BLAS_THREADS = lib.openblas_get_num_threads()
