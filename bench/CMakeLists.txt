@@ -1,4 +1,7 @@
-# Built only on request: cmake --build build --target hbip-project
+# All that page.py runs. It is built only on request: cmake --build build --target hbip-bench
+add_custom_target(hbip-bench)
+add_dependencies(hbip-bench hbip-filter hbip-solve hbip_python hbip-project hbip-host-c)
+
 add_executable(hbip-project EXCLUDE_FROM_ALL project.c)
 target_link_libraries(hbip-project PRIVATE hbip_operators)
 
@@ -10,4 +13,5 @@ if(TARGET hbip_itk)
   find_package(ITK REQUIRED COMPONENTS ITKDeconvolution)
   add_executable(hbip-host-itk EXCLUDE_FROM_ALL host_itk.cxx)
   target_link_libraries(hbip-host-itk PRIVATE hbip_itk ${ITK_LIBRARIES})
+  add_dependencies(hbip-bench hbip-host-itk)
 endif()

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib import pyplot
 from matplotlib.axes import Axes
-from measure import print_heading, print_row
 from regression import fit, observe, spikes, squared_error
+from writing import print_heading, print_row
 
 ETAS = (1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8)
 GAP = 1e-9

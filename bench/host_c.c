@@ -1,4 +1,4 @@
-/* For hosts.py: deconvolves, and prints the seconds of the call.  hbip-host-c IN PSF OUT THREADS */
+/* Deconvolves, and prints the seconds of the call.  hbip-host-c IN PSF OUT THREADS */
 #include "hbip/hbip.h"
 #include "hbip/tiff.h"
 

@@ -1,13 +1,16 @@
-// For hosts.py: deconvolves, and prints the seconds of Update(). The same calls drive both filters.
+// Deconvolves with hbip's filter, or with Richardson-Lucy, and prints the seconds of Update():
 //
-//     hbip-host-itk IN PSF OUT THREADS [hbip|rl ITERATIONS]
+//     hbip-host-itk IN PSF OUT THREADS [ITERATIONS of Richardson-Lucy]
 //
-// Or prints the iterations after which Richardson-Lucy is nearest to the truth:
+// Or prints Richardson-Lucy's mean squared error after each iteration, until it is stopped:
 //
-//     hbip-host-itk IN PSF TRUTH THREADS search
+//     hbip-host-itk IN PSF TRUTH THREADS errors
+//
+// With --version, it prints ITK's.
 #include "hbip/tiff.h"
 #include "itkHbipDeconvolutionImageFilter.h"
 #include "itkRichardsonLucyDeconvolutionImageFilter.h"
+#include "itkVersion.h"
 
 #include <chrono>
 #include <iostream>
@@ -50,39 +53,32 @@ template <typename TFilter> typename TFilter::Pointer Connect(const std::vector<
     return filter;
 }
 
-double SquaredError(const ImageType *padded, const ImageType *truth)
+double MeanSquaredError(const ImageType *padded, const ImageType *truth)
 {
     itk::ImageRegionConstIterator<ImageType> from(padded, truth->GetBufferedRegion());
     double sum = 0;
     for (const float *value = truth->GetBufferPointer(); !from.IsAtEnd(); ++from)
         sum += std::pow(from.Get() - *value++, 2);
-    return sum;
+    return sum / truth->GetBufferedRegion().GetNumberOfPixels();
 }
 
-void Search(const std::vector<std::string> &words)
+void PrintErrors(const std::vector<std::string> &words)
 {
     const auto filter = Connect<RichardsonLucy>(words);
     const auto truth = Read(words[2]);
-    double least = INFINITY;
-    unsigned int best = 0;
     filter->AddObserver(itk::IterationEvent(), [&](const itk::EventObject &) {
-        const double error = SquaredError(filter->GetCurrentEstimate(), truth);
-        if (filter->GetIteration() > 0 && error < least) {
-            least = error;
-            best = filter->GetIteration();
-        }
-        filter->SetStopIteration(filter->GetIteration() > best + 2);
+        if (filter->GetIteration() > 0)
+            std::cout << MeanSquaredError(filter->GetCurrentEstimate(), truth) << std::endl;
     });
-    filter->SetNumberOfIterations(1000);
+    filter->SetNumberOfIterations(std::numeric_limits<unsigned int>::max());
     filter->Update();
-    std::cout << best << '\n';
 }
 
 template <typename TFilter> void Time(const std::vector<std::string> &words)
 {
     const auto filter = Connect<TFilter>(words);
-    if (words.size() > 5)
-        filter->SetNumberOfIterations(std::stoi(words[5]));
+    if (words.size() > 4)
+        filter->SetNumberOfIterations(std::stoi(words[4]));
     const auto began = std::chrono::steady_clock::now();
     filter->Update();
     std::cout << std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count()
@@ -100,17 +96,21 @@ template <typename TFilter> void Time(const std::vector<std::string> &words)
 
 int main(int argc, char **argv)
 {
-    if (argc < 5 || argc > 7)
+    if (argc == 2) {
+        std::cout << itk::Version::GetITKVersion() << '\n';
+        return 0;
+    }
+    if (argc < 5 || argc > 6)
         return 2;
     try {
         const std::vector<std::string> words(argv + 1, argv + argc);
         itk::MultiThreaderBase::SetGlobalDefaultNumberOfThreads(std::stoi(words[3]));
-        if (argc == 6)
-            Search(words);
-        else if (argc == 7 && words[4] == "rl")
-            Time<RichardsonLucy>(words);
-        else
+        if (argc == 5)
             Time<itk::HbipDeconvolutionImageFilter<ImageType>>(words);
+        else if (words[4] == "errors")
+            PrintErrors(words);
+        else
+            Time<RichardsonLucy>(words);
     } catch (const std::exception &error) {
         std::cerr << error.what() << '\n';
         return 1;

@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter
-from measure import print_heading, print_row
 from regression import fit, observe, spikes, squared_error
+from writing import print_heading, print_row
 
 Generator = np.random.Generator
 SIZES = (100, 200, 400, 800)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from measure import flags, run
 from scipy import io
 
 
@@ -38,6 +39,13 @@ def fit(y: np.ndarray, **options: object) -> Fit:
             words += [] if value is True else [argument(key, value)]
         subprocess.run([*words, argument("y", y), "/dev/null"], cwd=folder, check=True)
         return Fit(io.mmread(folder / "path.mtx"), json.loads((folder / "report.json").read_text()))
+
+
+def solve_files(folder: Path, **options: object) -> tuple[Fit, float]:
+    """Solves for the folder's y.mtx, and gives the peak megabytes too."""
+    report, output = folder / "report.json", folder / "u.mtx"
+    cost = run("hbip-solve", *flags(report=report, **options), folder / "y.mtx", output)
+    return Fit(io.mmread(output), json.loads(report.read_text())), cost.megabytes
 
 
 def observe(rng: np.random.Generator, n: int, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

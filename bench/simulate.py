@@ -9,7 +9,7 @@ usage: simulate.py FOLDER [--seed N] [--scale K] [--only NAME ...]
 import argparse
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -127,8 +127,11 @@ CASES: dict[str, Case] = {
 }
 
 
-def simulate(case: Case, rng: Rng) -> dict[str, np.ndarray]:
-    """The camera's counts, the PSF and the truth, under the keys data, psf and truth."""
+def simulate(case: Case, rng: Rng, psf_width: float = 1) -> dict[str, np.ndarray]:
+    """The camera's counts, the PSF and the truth, under the keys data, psf and truth.
+
+    The PSF that is handed out is `psf_width` times as wide as the one that made the blur.
+    """
     specimen, (nz, ny, nx), optics, camera = case
     reach = 32 if optics.modality == "widefield" else 10
     mz = 0 if nz == 1 else min(reach, 16)
@@ -139,9 +142,10 @@ def simulate(case: Case, rng: Rng) -> dict[str, np.ndarray]:
     counts = camera.gain * rng.poisson(exposure * blurred) + camera.offset
     counts = counts + camera.read_noise * rng.standard_normal(blurred.shape)
     truth = camera.gain * exposure * scene[mz : mz + nz, reach:-reach, reach:-reach]
+    assumed = replace(optics, wavelength_um=psf_width * optics.wavelength_um)
     return {
         "data": counts.round().clip(0, 65535).astype(np.uint16),
-        "psf": psf.astype(np.float32),
+        "psf": scalar_psf(assumed, psf.shape).astype(np.float32),
         "truth": truth.astype(np.float32),
     }
 
@@ -156,14 +160,19 @@ def write_stack(path: Path, image: np.ndarray, optics: Optics) -> None:
     )
 
 
-def write_case(folder: Path, name: str, seed: int, scale: int) -> None:
-    specimen, (nz, ny, nx), optics, camera = CASES[name]
-    rng = np.random.default_rng([seed, list(CASES).index(name)])
-    images = simulate((specimen, (nz, ny * scale, nx * scale), optics, camera), rng)
+def write_simulation(folder: Path, case: Case, rng: Rng, psf_width: float = 1) -> None:
+    _, _, optics, camera = case
     folder.mkdir(parents=True, exist_ok=True)
-    for stem, image in images.items():
+    for stem, image in simulate(case, rng, psf_width).items():
         write_stack(folder / f"{stem}.tif", image, optics)
     (folder / "case.json").write_text(json.dumps(asdict(optics) | asdict(camera), indent=1))
+
+
+def write_case(folder: Path, name: str, seed: int, scale: float) -> None:
+    specimen, (nz, ny, nx), optics, camera = CASES[name]
+    rng = np.random.default_rng([seed, list(CASES).index(name)])
+    shape = (nz, round(ny * scale), round(nx * scale))
+    write_simulation(folder, (specimen, shape, optics, camera), rng)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ function(hbip_python_test name)
     "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:$ENV{PATH};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
 
-foreach(suite IN ITEMS core regression lasso camera operators psf filter text tiff fuzz cli fit restore tiles tomography python viewers)
+foreach(suite IN ITEMS core regression lasso camera operators psf filter text tiff fuzz cli fit restore tiles tomography python viewers bench)
   add_subdirectory(${suite})
 endforeach()
 add_subdirectory(install)

@@ -1,15 +1,6 @@
-"""Time fused, graph and total variation problems beside CVXPY and prox_tv, and print a table.
+"""Fused, graph and total variation problems beside CVXPY with Clarabel, and prox_tv."""
 
-Needs hbip-solve on PATH, and cvxpy and prox_tv importable. hbip runs at its default tolerance, and
-its duality gap certifies the reference. The peers run at theirs, and their distance from that
-reference stands beside their time. Reading files and CVXPY's modelling are left out.
-"""
-
-import argparse
-import json
-import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,11 +8,27 @@ from typing import Any
 import cvxpy
 import numpy as np
 import prox_tv
-from measure import print_heading, print_row, run
+from measure import Cost, relative_error, timed
+from regression import solve_files
 from scipy import io, sparse, spatial
+from workspace import SEED, Workspace
+from writing import (
+    Loss,
+    Row,
+    above_one,
+    duration,
+    figure,
+    losses,
+    paragraph,
+    release,
+    section,
+    table,
+    time_and_memory,
+)
 
+PROGRAMS = ("hbip-solve",)
 NOISE = 0.3
-SEED = 1
+REPEATS = 3
 
 
 @dataclass(frozen=True)
@@ -85,14 +92,9 @@ def tv(size: int, rng: np.random.Generator) -> Problem:
     side, weight = round(size**0.5), 0.3
     image, analysis = picture(side, rng)
     y = noisy(image, rng)
-    return Problem(y, analysis, weight, prox=lambda: prox_tv.tv1_2d(y.reshape(side, -1), weight))
-
-
-def fused_regression(size: int, rng: np.random.Generator) -> Problem:
-    """A dense A of 200 rows."""
-    matrix = rng.normal(size=(200, size)).round(4)
-    analysis = sparse.vstack([0.01 * sparse.eye(size), differences(size)])
-    return Problem(noisy(matrix @ steps(size, rng), rng), analysis, 30.0, matrix)
+    return Problem(
+        y, analysis, weight, prox=lambda: prox_tv.tv1_2d(y.reshape(side, -1), weight).ravel()
+    )
 
 
 def tv_deblurring(size: int, rng: np.random.Generator) -> Problem:
@@ -104,27 +106,26 @@ def tv_deblurring(size: int, rng: np.random.Generator) -> Problem:
     return Problem(noisy(matrix @ image, rng), analysis, 0.2, matrix)
 
 
-PROBLEMS = {make.__name__: make for make in (fused, graph, tv, fused_regression, tv_deblurring)}
+PROBLEMS = (
+    *((make, size) for make in (fused, graph, tv) for size in (10_000, 100_000)),
+    (tv_deblurring, 10_000),
+)
 
 
-def hbip(problem: Problem, folder: Path) -> tuple[np.ndarray, float, float]:
-    """u, the least seconds of three runs, and the peak megabytes."""
+def hbip(problem: Problem, folder: Path) -> tuple[np.ndarray, Cost]:
+    """Its duality gap certifies u as the reference."""
     io.mmwrite(folder / "y.mtx", problem.data[:, None])
     io.mmwrite(folder / "D.mtx", problem.analysis)
-    model: list[object] = ["--analysis", folder / "D.mtx", "--scale", "none", "--eta", 0]
+    model: dict[str, object] = {"analysis": folder / "D.mtx", "scale": "none", "eta": 0}
     if problem.matrix is not None:
         io.mmwrite(folder / "A.mtx", problem.matrix)
-        model += ["--matrix", folder / "A.mtx"]
-    model += ["--lambda", repr(problem.weight / len(problem.data))]
-    files = ("--report", folder / "report.json", folder / "y.mtx", folder / "u.mtx")
-    reports = []
-    for _ in range(3):
-        cost = run("hbip-solve", *model, *files)
-        reports.append(json.loads((folder / "report.json").read_text()))
-    if not reports[0]["gap"] <= 1e-10 * reports[0]["objective"]:
+        model["matrix"] = folder / "A.mtx"
+    lam = problem.weight / len(problem.data)
+    runs = [solve_files(folder, **model, lam=lam) for _ in range(REPEATS)]
+    fit, megabytes = min(runs, key=lambda run: run[0].report["seconds"])
+    if not fit.report["gap"] <= 1e-10 * fit.report["objective"]:
         raise RuntimeError("the reference is not the minimiser")
-    seconds = min(report["seconds"] for report in reports)
-    return io.mmread(folder / "u.mtx").ravel(), seconds, cost.megabytes
+    return fit.u, Cost(fit.report["seconds"], megabytes)
 
 
 def clarabel(problem: Problem) -> tuple[np.ndarray, float]:
@@ -136,37 +137,56 @@ def clarabel(problem: Problem) -> tuple[np.ndarray, float]:
     return u.value, model.solver_stats.solve_time
 
 
-def timed(solver: Callable[[], np.ndarray]) -> tuple[np.ndarray, float]:
-    began = time.perf_counter()
-    return solver().ravel(), time.perf_counter() - began
+@dataclass(frozen=True)
+class Race:
+    name: str
+    own: Cost
+    peers: dict[str, tuple[float, float]]  # Seconds, and the error.
+
+    def cell(self, peer: str) -> str:
+        if peer not in self.peers:
+            return ""
+        seconds, error = self.peers[peer]
+        return f"{duration(seconds)} ({error:.0e})"
+
+    def row(self) -> Row:
+        lead = figure(self.peers["Clarabel"][0] / self.own.seconds)
+        return (
+            self.name,
+            time_and_memory(self.own),
+            self.cell("Clarabel"),
+            lead,
+            self.cell("prox_tv"),
+        )
+
+    def lost(self) -> Iterator[Loss]:
+        for peer, (seconds, _) in self.peers.items():
+            yield from above_one(f"Slower than {peer}", {self.name: self.own.seconds / seconds})
 
 
-def compare(name: str, size: int, folder: Path) -> None:
-    problem = PROBLEMS[name](size, np.random.default_rng(SEED))
-    reference, ours, megabytes = hbip(problem, folder)
+def race(name: str, problem: Problem, folder: Path) -> Race:
+    reference, own = hbip(problem, folder)
+    runs = {"Clarabel": clarabel(problem)}
+    if problem.prox:
+        runs["prox_tv"] = min((timed(problem.prox) for _ in range(REPEATS)), key=lambda run: run[1])
+    peers = {peer: (seconds, relative_error(u, reference)) for peer, (u, seconds) in runs.items()}
+    return Race(f"{name.replace('_', ' ')}, {len(reference)}", own, peers)
 
-    def cell(u: np.ndarray, seconds: float) -> str:
-        return f"{seconds:.3g} s ({np.linalg.norm(u - reference) / np.linalg.norm(reference):.0e})"
 
-    conic = clarabel(problem)
-    prox = cell(*timed(problem.prox)) if problem.prox else ""
-    own = f"{ours:.3g} s, {megabytes:.0f} MB"
-    print_row(
-        name.replace("_", " "), len(reference), own, cell(*conic), f"{conic[1] / ours:.0f}", prox
+def markdown(work: Workspace) -> str:
+    folder, shrink = work.subfolder("total-variation"), work.sized(1, 50)
+    races = [
+        race(make.__name__, make(size // shrink, np.random.default_rng(SEED)), folder)
+        for make, size in PROBLEMS
+    ]
+    titles = ("Problem, unknowns", "hbip", release("Clarabel"), "Times as fast", release("prox_tv"))
+    return section(
+        "Fused, graph and total variation problems",
+        paragraph(f"""
+            A is the identity, but for the deblurring. The graph joins random points to their five
+            nearest. All run at their default tolerances, and a peer's relative distance from the
+            minimiser is in brackets. Times leave out reading files and CVXPY's modelling; hbip's
+            and prox_tv's are the best of {REPEATS}."""),
+        table(titles, (race.row() for race in races)),
+        losses(loss for race in races for loss in race.lost()),
     )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=["fused", "graph", "tv"])
-    parser.add_argument("--sizes", nargs="+", type=int, default=[10000, 100000])
-    arguments = parser.parse_args()
-    print_heading("Problem", "Unknowns", "hbip", "Clarabel (error)", "Lead", "prox_tv (error)")
-    for name in arguments.problems:
-        for size in arguments.sizes:
-            with tempfile.TemporaryDirectory() as folder:
-                compare(name, size, Path(folder))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,19 +1,17 @@
-"""Compare hbip's PSF models with those of psfmodels. hbip-filter must be on PATH.
+"""hbip's PSF models beside those of psfmodels."""
 
-usage: psf_models.py
-"""
-
-import subprocess
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import psfmodels
 import tifffile
-from measure import print_heading, print_row
+from measure import hbip_filter, relative_error
 from scipy import signal
+from workspace import Workspace
+from writing import Row, paragraph, release, section, table
 
+PROGRAMS = ()
 PLANES, PIXELS = 25, 41
 
 
@@ -49,12 +47,8 @@ def from_hbip(case: Case, folder: Path) -> np.ndarray:
         50, (PLANES // 2 + 1, PIXELS // 2 + 1, PIXELS // 2 + 1)
     )
     tifffile.imwrite(folder / "in.tif", image.astype(np.uint16))
-    options = [f"--{name.replace('_', '-')}={value}" for name, value in vars(case).items()]
-    options += ["--lambda=1", "--eta=1", "--iterations=1", f"--save-psf={folder / 'psf.tif'}"]
-    files = [str(folder / "in.tif"), str(folder / "out.tif")]
-    subprocess.run(
-        ["hbip-filter", "--op=deconv", *options, *files], check=True, capture_output=True
-    )
+    options = vars(case) | {"lam": 1, "eta": 1, "iterations": 1, "save_psf": folder / "psf.tif"}
+    hbip_filter("deconv", folder / "in.tif", folder / "out.tif", **options)
     return np.asarray(tifffile.imread(folder / "psf.tif"))
 
 
@@ -104,24 +98,29 @@ def about_peak(psf: np.ndarray, planes: int) -> np.ndarray:
     return psf[peak - planes // 2 : peak + planes // 2 + 1]
 
 
-def difference(ours: np.ndarray, theirs: np.ndarray) -> str:
-    """In the 2-norm, with both scaled to a norm of 1."""
-    return f"{np.linalg.norm(ours / np.linalg.norm(ours) - theirs / np.linalg.norm(theirs)):.1%}"
+def comparison(case: Case, folder: Path) -> Row:
+    ours = from_hbip(case, folder)
+    cells = [
+        case.modality,
+        case.na,
+        f"{case.immersion_index}, {case.sample_index}, {case.depth} µm",
+    ]
+    for model in ("scalar", "vectorial"):
+        theirs = about_peak(from_peer(case, model, (len(ours) + 10, *ours.shape[1:])), len(ours))
+        error = relative_error(ours / np.linalg.norm(ours), theirs / np.linalg.norm(theirs))
+        cells.append(f"{error:.1%}")
+    return cells
 
 
-def main() -> None:
-    print_heading("Modality", "NA", "Immersion, sample, depth", "From scalar", "From vectorial")
-    with tempfile.TemporaryDirectory() as folder:
-        for case in CASES:
-            ours = from_hbip(case, Path(folder))
-            media = f"{case.immersion_index}, {case.sample_index}, {case.depth} µm"
-            deeper = (len(ours) + 10, *ours.shape[1:])
-            peers = [
-                about_peak(from_peer(case, model, deeper), len(ours))
-                for model in ("scalar", "vectorial")
-            ]
-            print_row(case.modality, case.na, media, *(difference(ours, peer) for peer in peers))
-
-
-if __name__ == "__main__":
-    main()
+def markdown(work: Workspace) -> str:
+    return section(
+        "PSF models",
+        paragraph(f"""
+            The distance from the PSFs of {release("psfmodels")}, with both scaled to a 2-norm of 1.
+            The confocal, two-photon and light-sheet references are composed from its widefield
+            PSFs."""),
+        table(
+            ("Modality", "NA", "Immersion, sample, depth", "From scalar", "From vectorial"),
+            [comparison(case, work.subfolder("psf")) for case in CASES],
+        ),
+    )

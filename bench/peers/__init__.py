@@ -1,0 +1,1 @@
+"""The programs that hbip is compared with, each at its best setting."""

@@ -1,0 +1,1 @@
+hbip_python_test(bench)
