@@ -10,7 +10,7 @@ import itk
 import numpy as np
 import svmbir
 from measure import timed
-from scans import MAGNIFICATION, Geometry
+from scan_geometry import MAGNIFICATION, Geometry
 
 
 @contextmanager

@@ -14,7 +14,7 @@ import simulate
 import simulate_scans
 import tifffile
 from measure import Cost, flags, run
-from scans import orbit, project
+from scan_geometry import orbit, project
 from simulate import Shape
 from workspace import SEED, Workspace
 from writing import duration, figure, paragraph, section, size, table, time_and_memory

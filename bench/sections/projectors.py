@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from peers import ct
-from scans import orbit, project
+from scan_geometry import orbit, project
 from scipy import ndimage
 from workspace import SEED, Workspace
 from writing import Row, above_one, duration, figure, losses, paragraph, release, section, table

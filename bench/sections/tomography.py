@@ -11,7 +11,7 @@ import simulate_scans
 import tifffile
 from measure import Cost, Trial, psnr, timed
 from peers import ct
-from scans import Geometry, orbit, project, reconstruct
+from scan_geometry import Geometry, orbit, project, reconstruct
 from workspace import SEED, Workspace, remembered
 from writing import (
     Loss,
