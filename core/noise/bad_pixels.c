@@ -1,8 +1,8 @@
 #include "bad_pixels.h"
 
-#include <math.h>
+#include "extremes.h"
 
-enum { TOP_LEVELS = 4, FEWEST_SATURATED = 6, PILE_UP = 3 };
+enum { TOP_LEVELS = 4, FEWEST_SATURATED = 6, PILE_UP = 3, SUMMIT_BLOCK = 2048 };
 enum { BINS = 256, FEWEST_BINS = 24, NEAREST_BINS = 4, NEAR_BINS = 32 };
 
 /* For a Gaussian, a PSF 1.5 times narrower has the spill to the power 2.25. */
@@ -34,19 +34,24 @@ static void add_to_summit(summit *top, float value)
     top->count[rank]++;
 }
 
+static void add_block(summit *top, const float *values, size_t count)
+{
+    const hbip_extremes block = hbip_find_extremes(values, count);
+    top->lowest = hbip_lesser(block.lowest, top->lowest);
+    for (size_t i = 0; i < count && block.highest >= top->level[TOP_LEVELS - 1]; i++)
+        if (values[i] >= top->level[TOP_LEVELS - 1] && isfinite(values[i]))
+            add_to_summit(top, values[i]);
+}
+
 static summit find_summit(hbip_value_runs image)
 {
     summit top = {.lowest = INFINITY};
     for (int i = 0; i < TOP_LEVELS; i++)
         top.level[i] = -INFINITY;
     for (size_t run = 0; run < image.runs; run++)
-        for (size_t i = 0; i < image.length; i++) {
-            const float value = image.values[run * image.stride + i];
-            if (value < top.lowest && isfinite(value))
-                top.lowest = value;
-            if (value >= top.level[TOP_LEVELS - 1] && isfinite(value))
-                add_to_summit(&top, value);
-        }
+        for (size_t i = 0; i < image.length; i += SUMMIT_BLOCK)
+            add_block(&top, image.values + run * image.stride + i,
+                      hbip_smaller(SUMMIT_BLOCK, image.length - i));
     return top;
 }
 
@@ -176,23 +181,49 @@ static bool is_hot(const hbip_hot_test *test, const float *plane, hbip_shape sha
     return *pixel > raised(&test->camera, most, pixel_chance);
 }
 
+/* A quick test that every hot pixel passes: it stands clear of its neighbours in the row. In units
+   of the least rise that is no chance in the dark, so that squares stay in range. */
+typedef struct {
+    float offset, scale, gain;
+} screen;
+
+HBIP_INLINE bool may_be_hot(screen s, const float *pixel)
+{
+    const float beside = (pixel[-1] + pixel[1]) / 2, rise = (*pixel - beside) * s.scale;
+    return !(rise * fabsf(rise) < 1 + s.gain * hbip_greater((beside - s.offset) * s.scale, 0));
+}
+
+HBIP_KERNEL static bool any_may_be_hot(screen s, const float *pixels, size_t count)
+{
+    int any = 0;
+    for (size_t i = 0; i < count; i++)
+        any |= may_be_hot(s, pixels + i);
+    return any;
+}
+
+static screen screen_for(const hbip_camera *camera)
+{
+    const double scale = 1 / (raised(camera, camera->offset, pixel_chance) - camera->offset);
+    return (screen){(float)camera->offset, (float)scale,
+                    (float)(pixel_chance * pixel_chance * camera->gain * scale)};
+}
+
 size_t hbip_next_hot_pixel(const hbip_hot_test *test, const float *image, hbip_shape shape,
                            size_t first)
 {
     if (test->spill == 0)
         return hbip_voxels(shape);
-    /* A hot pixel stands at least this far above one of its neighbours in the row. */
-    const float step =
-        (float)(raised(&test->camera, test->camera.offset, pixel_chance) - test->camera.offset);
+    const screen s = screen_for(&test->camera);
+    const size_t last = shape.x - 1;
     for (size_t row = first / shape.x, x = first % shape.x; row < shape.z * shape.y; row++, x = 0) {
         const float *line = image + row * shape.x;
         const size_t y = row % shape.y;
-        for (; x < shape.x; x++) {
-            const bool level = x > 0 && x + 1 < shape.x && line[x] - step < line[x - 1] &&
-                               line[x] - step < line[x + 1];
-            if (!level && is_hot(test, line - y * shape.x, shape, y, x))
+        /* The ends of a row have one neighbour in it, and are not screened. */
+        const bool plain = x == 0 && last > 0 && !any_may_be_hot(s, line + 1, last - 1);
+        for (; x <= last; x += plain ? last : 1)
+            if ((x == 0 || x == last || may_be_hot(s, line + x)) &&
+                is_hot(test, line - y * shape.x, shape, y, x))
                 return row * shape.x + x;
-        }
     }
     return hbip_voxels(shape);
 }

@@ -1,8 +1,10 @@
 #include "camera.h"
 
+#include "camera_detail.h"
 #include "camera_doubts.h"
 #include "camera_levels.h"
 #include "memory.h"
+#include "quantile.h"
 
 #include <float.h>
 #include <math.h>
@@ -11,6 +13,8 @@
 
 /* In photons. The noise cannot tell read noise from a lower offset. */
 static const double usual_read_noise = 1.4;
+/* In photons: the noise of the ground between spots. In that noise: the span of its levels. */
+static const double usual_ground_noise = 4, ground_range = 12;
 /* In standard deviations: how far noise takes the darkest pair of pixels below its level. */
 static const double pair_allowance = 2;
 /* The relative error of the gain at which an extrapolated offset is half trusted. */
@@ -47,11 +51,13 @@ static double dark_level(hbip_levels levels, hbip_variance_line line)
 /* The span of levels that the line was fitted to. */
 static double fitted_range(const hbip_noise_fit *fit)
 {
-    const size_t count = fit->patches.count;
-    for (size_t i = 0; i < count; i++)
-        fit->scratch[i] = fit->patches.patch[i].mean;
-    const double top = hbip_sort_quantile(fit->scratch, count, 0.995);
-    return top - fit->scratch[0];
+    const hbip_patches *patches = &fit->patches;
+    double bottom = INFINITY;
+    for (size_t i = 0; i < patches->count; i++) {
+        patches->scratch[i] = patches->patch[i].mean;
+        bottom = patches->scratch[i] < bottom ? patches->scratch[i] : bottom;
+    }
+    return hbip_quantile(patches->scratch, patches->count, 0.995) - bottom;
 }
 
 /* Follows the line down from the dark level to where only read noise is left. The further that
@@ -61,13 +67,17 @@ static double choose_offset(const hbip_noise_fit *fit, hbip_variance_line line, 
 {
     if (line.slope == 0)
         return dark;
-    const double read = given_or(read_noise, usual_read_noise * line.slope);
+    /* Rounding alone gives half a step to a level that lies between two. */
+    const double read =
+        given_or(read_noise, fmax(usual_read_noise * line.slope, fit->patches.quantum / 2));
     const double depth = (hbip_variance_at(line, dark) - read * read) / line.slope;
     if (depth <= 0)
         return dark;
     const double trust = 1 / (1 + pow(line.slope_error / (doubtful_gain * line.slope), 4));
     const double range = fitted_range(fit);
-    return dark - trust * fmin(depth, range * range / depth);
+    const double offset = dark - trust * fmin(depth, range * range / depth);
+    /* No camera has a negative offset, and only an image that was shifted down shows one. */
+    return dark >= 0 ? fmax(offset, 0) : offset;
 }
 
 /* With an origin below every level, so that it constrains nothing. */
@@ -78,25 +88,8 @@ static hbip_variance_line fit_freely(const hbip_noise_fit *fit, hbip_levels leve
     return hbip_fit_variance(fit, given);
 }
 
-/* Makes the patches describe the variance of a pixel, not that of the corner. */
-static void allow_for_correlation(hbip_noise_fit *fit, hbip_levels levels, hbip_camera *camera)
+static void fit_camera(const hbip_noise_fit *fit, hbip_levels levels, hbip_camera *camera)
 {
-    hbip_variance_line line = fit_freely(fit, levels, NAN);
-    if (hbip_drop_spots(fit, line))
-        line = fit_freely(fit, levels, NAN);
-    const double excess = hbip_fit_correlation(fit, line, camera->correlation);
-    if (camera->gain > 0 && excess * line.slope > steepest_line * camera->gain) {
-        memset(camera->correlation, 0, sizeof camera->correlation);
-        return;
-    }
-    fit->typical *= excess;
-    for (size_t i = 0; i < fit->patches.count; i++)
-        fit->patches.patch[i].variance *= excess;
-}
-
-static void estimate_noisy(hbip_noise_fit *fit, hbip_levels levels, hbip_camera *camera)
-{
-    allow_for_correlation(fit, levels, camera);
     if (isnan(camera->offset)) {
         const hbip_variance_line line = fit_freely(fit, levels, camera->gain);
         camera->offset = choose_offset(fit, line, dark_level(levels, line), camera->read_noise);
@@ -110,6 +103,13 @@ static void estimate_noisy(hbip_noise_fit *fit, hbip_levels levels, hbip_camera 
         given_or(camera->read_noise, sqrt(fmax(line.base, least_variance * fit->typical)));
 }
 
+static void assume_no_noise(hbip_levels levels, hbip_camera *camera)
+{
+    *camera = (hbip_camera){.gain = given_or(camera->gain, 0),
+                            .offset = given_or(camera->offset, levels.darkest_pair),
+                            .read_noise = given_or(camera->read_noise, 0)};
+}
+
 /* The median variance, or 0 if edges or the rounding of floats would explain it. */
 static double typical_variance(const hbip_noise_fit *fit)
 {
@@ -120,42 +120,86 @@ static double typical_variance(const hbip_noise_fit *fit)
     size_t noisy = 0;
     for (size_t i = 0; i < patches->count; i++) {
         const hbip_patch *patch = &patches->patch[i];
-        fit->scratch[i] = patch->variance;
+        patches->scratch[i] = patch->variance;
         noisy += sqrt(patch->variance) > unresolved + FLT_EPSILON * fabs(patch->mean);
     }
-    return 2 * noisy > patches->count ? hbip_sort_quantile(fit->scratch, patches->count, 0.5) : 0;
+    return 2 * noisy > patches->count ? hbip_quantile(patches->scratch, patches->count, 0.5) : 0;
 }
 
-static hbip_status estimate(hbip_patches patches, hbip_levels levels, hbip_camera *camera,
-                            bool *only_rounding, hbip_error *error)
+/* What the corners of wide patches hold. */
+typedef struct {
+    bool noise, only_rounding;
+    hbip_detail detail;
+} finding;
+
+/* Fills in the correlation, and makes the patches describe the variance of a pixel, not that of the
+   corner. */
+static finding examine(hbip_noise_fit *fit, hbip_levels levels, hbip_camera *camera)
 {
-    hbip_noise_fit fit = {.patches = patches,
-                          .scratch = hbip_allocate(patches.count + 1, sizeof(double))};
-    if (!fit.scratch)
-        return hbip_out_of_memory(error);
-    fit.typical = typical_variance(&fit);
-    const bool noisy =
-        fit.typical > 0 && !hbip_is_smooth_specimen(&fit, fit_freely(&fit, levels, NAN));
-    *only_rounding = noisy && hbip_sees_only_rounding(&fit);
-    if (noisy)
-        estimate_noisy(&fit, levels, camera);
-    else
-        *camera = (hbip_camera){.gain = given_or(camera->gain, 0),
-                                .offset = given_or(camera->offset, levels.darkest_pair),
-                                .read_noise = given_or(camera->read_noise, 0)};
-    free(fit.scratch);
-    return HBIP_OK;
+    fit->typical = typical_variance(fit);
+    if (fit->typical == 0)
+        return (finding){0};
+    const hbip_variance_line line = fit_freely(fit, levels, NAN);
+    if (hbip_is_smooth_specimen(fit, line))
+        return (finding){0};
+    finding found = {.noise = true, .only_rounding = hbip_sees_only_rounding(fit)};
+    const double excess = hbip_fit_correlation(fit, line, camera->correlation);
+    if (camera->gain > 0 && excess * line.slope > steepest_line * camera->gain)
+        found.detail = HBIP_DETAIL;
+    else if (!found.only_rounding)
+        found.detail = hbip_find_detail(fit, line, camera->correlation, excess);
+    fit->typical *= excess;
+    for (size_t i = 0; i < fit->patches.count; i++)
+        fit->patches.patch[i].variance *= excess;
+    return found;
+}
+
+/* Where only the ground is plain, nothing shows the gain, and a usual one is better than none. NaN
+   if the patches span more levels. */
+static double gain_of_ground(const hbip_noise_fit *fit, hbip_levels levels)
+{
+    const double deviation = sqrt(fit->typical);
+    const double range = fit->patches.patch[fit->patches.count - 1].mean - levels.darkest_box;
+    return range < ground_range * deviation ? deviation / usual_ground_noise : NAN;
+}
+
+/* Replaces the patches by tiny ones from between the details, unless those refute the suspicion. */
+static hbip_status avoid_detail(const float *image, hbip_shape shape, hbip_levels levels,
+                                hbip_detail detail, hbip_noise_fit *fit, hbip_camera *camera,
+                                hbip_error *error)
+{
+    hbip_noise_fit plain = {0};
+    const hbip_status status = hbip_patches_measure(image, shape, levels.brightest,
+                                                    HBIP_TINY_PATCHES, &plain.patches, error);
+    hbip_keep_plainest(&plain);
+    if (detail == HBIP_DETAIL || hbip_ground_is_white(&plain.patches)) {
+        hbip_patches_release(&fit->patches);
+        *fit = plain;
+        memset(camera->correlation, 0, sizeof camera->correlation);
+        if (isnan(camera->gain) && fit->patches.count > 0)
+            camera->gain = gain_of_ground(fit, levels);
+    } else {
+        hbip_patches_release(&plain.patches);
+    }
+    return status;
 }
 
 static hbip_status measure(const float *image, hbip_shape shape, hbip_camera *camera,
                            bool *only_rounding, hbip_error *error)
 {
     const hbip_levels levels = hbip_levels_measure(image, shape);
-    hbip_patches patches;
-    hbip_status status = hbip_patches_measure(image, shape, levels.brightest, &patches, error);
-    if (status == HBIP_OK)
-        status = estimate(patches, levels, camera, only_rounding, error);
-    free(patches.patch);
+    hbip_noise_fit fit;
+    hbip_status status = hbip_patches_measure(image, shape, levels.brightest, HBIP_WIDE_PATCHES,
+                                              &fit.patches, error);
+    const finding found = status == HBIP_OK ? examine(&fit, levels, camera) : (finding){0};
+    if (found.detail != HBIP_NO_DETAIL)
+        status = avoid_detail(image, shape, levels, found.detail, &fit, camera, error);
+    if (found.noise && fit.patches.count > 0)
+        fit_camera(&fit, levels, camera);
+    else
+        assume_no_noise(levels, camera);
+    hbip_patches_release(&fit.patches);
+    *only_rounding = found.only_rounding;
     return status;
 }
 

@@ -7,10 +7,6 @@
 /* Whether the corner is all but empty, and its variances scatter more than those of noise can. */
 bool hbip_is_smooth_specimen(const hbip_noise_fit *fit, hbip_variance_line line);
 
-/* Sharp spots on a quiet ground look like huge photons, but are smoother than the ground's noise.
-   If the line rests on such spots, keeps only the ground's patches and returns true. */
-bool hbip_drop_spots(hbip_noise_fit *fit, hbip_variance_line line);
-
 /* Whether the corner holds little but rounding, and lower degrees hold much more. */
 bool hbip_sees_only_rounding(const hbip_noise_fit *fit);
 

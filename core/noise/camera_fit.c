@@ -1,12 +1,11 @@
 #include "camera_fit.h"
 
-#include <math.h>
+#include "quantile.h"
+
 #include <stdlib.h>
 
-enum { ROUNDS = 8, STAGES = 2 };
+enum { ROUNDS = 8, STAGES = 2, QUANTILE_SAMPLES = 1024 };
 
-/* In typical variances. Keeps nearly noiseless patches from taking all the weight. */
-static const double weight_floor = 0.25;
 /* In standard deviations of a patch's variance. */
 static const double outlier_limit = 7;
 /* In median textures. Beyond it structure is likely to reach the corner. */
@@ -28,34 +27,20 @@ double hbip_sort_quantile(double *values, size_t count, double fraction)
     return values[(size_t)(fraction * (double)(count - 1) + 0.5)];
 }
 
-static double above_origin(hbip_variance_line line, double level)
+double hbip_texture_quantile(const hbip_noise_fit *fit, hbip_variance_line line, double fraction)
 {
-    return level > line.origin ? level - line.origin : 0;
+    const hbip_patches *patches = &fit->patches;
+    const size_t count = hbip_smaller(patches->count, QUANTILE_SAMPLES);
+    for (size_t i = 0; i < count; i++) {
+        const hbip_patch *patch = &patches->patch[i * patches->count / count];
+        patches->scratch[i] = patch->texture / hbip_patch_scale(fit, line, patch);
+    }
+    return hbip_quantile(patches->scratch, count, fraction);
 }
 
-double hbip_variance_at(hbip_variance_line line, double level)
+HBIP_INLINE double greater(double a, double b)
 {
-    const double variance = line.base + line.slope * above_origin(line, level);
-    return variance > 0 ? variance : 0;
-}
-
-double hbip_patch_scale(const hbip_noise_fit *fit, hbip_variance_line line, const hbip_patch *patch)
-{
-    return hbip_variance_at(line, patch->mean) + weight_floor * fit->typical;
-}
-
-static double texture_quantile(const hbip_noise_fit *fit, hbip_variance_line line, double fraction)
-{
-    const hbip_patch *patch = fit->patches.patch;
-    for (size_t i = 0; i < fit->patches.count; i++)
-        fit->scratch[i] = patch[i].texture / hbip_patch_scale(fit, line, &patch[i]);
-    return hbip_sort_quantile(fit->scratch, fit->patches.count, fraction);
-}
-
-/* 1 up to the limit, so that the mean of clean patches is unbiased at any photon count. */
-static double taper(double value, double limit)
-{
-    return value <= limit ? 1 : limit * limit / (value * value);
+    return a > b ? a : b;
 }
 
 static double outlier_ratio(const hbip_noise_fit *fit)
@@ -68,24 +53,28 @@ typedef struct {
     double weight, x, v, xx, xv;
 } regression_sums;
 
-static regression_sums weigh(const hbip_noise_fit *fit, hbip_variance_line line, double texture)
+/* Weights taper only past the limits, so that the mean of clean patches is unbiased at any photon
+   count. */
+HBIP_KERNEL static regression_sums weigh(const hbip_noise_fit *fit, hbip_variance_line line,
+                                         double texture)
 {
-    const double outlier = outlier_ratio(fit);
-    regression_sums sum = {0};
+    const double per_outlier = 1 / outlier_ratio(fit), per_texture = 1 / (texture_limit * texture);
+    const hbip_patch *patch = fit->patches.patch;
+    double total = 0, sx = 0, sv = 0, sxx = 0, sxv = 0;
+#pragma omp simd reduction(+ : total, sx, sv, sxx, sxv)
     for (size_t i = 0; i < fit->patches.count; i++) {
-        const hbip_patch *patch = &fit->patches.patch[i];
-        const double precision = 1 / hbip_patch_scale(fit, line, patch);
-        const double x = above_origin(line, patch->mean), v = patch->variance;
-        const double weight = precision * precision * taper(v * precision, outlier) *
-                              taper(patch->texture * precision, texture_limit * texture);
-        sum.weight += weight;
-        sum.x += weight * x;
-        sum.v += weight * v;
-        sum.xx += weight * x * x;
-        sum.xv += weight * x * v;
+        const double x = hbip_above_origin(line, patch[i].mean), v = patch[i].variance;
+        const double scale = hbip_patch_scale(fit, line, &patch[i]);
+        const double root = scale / (greater(scale, v * per_outlier) *
+                                     greater(scale, patch[i].texture * per_texture));
+        const double weight = root * root;
+        total += weight;
+        sx += weight * x;
+        sv += weight * v;
+        sxx += weight * x * x;
+        sxv += weight * x * v;
     }
-    const double total = sum.weight;
-    return (regression_sums){total, sum.x / total, sum.v / total, sum.xx / total, sum.xv / total};
+    return (regression_sums){total, sx / total, sv / total, sxx / total, sxv / total};
 }
 
 static double slope_from(regression_sums m, double base)
@@ -120,7 +109,7 @@ static hbip_variance_line reweight(const hbip_noise_fit *fit, hbip_variance_line
 {
     hbip_variance_line line = {.origin = given.origin, .base = fit->typical};
     for (int stage = 0; stage < STAGES; stage++) {
-        const double texture = texture_quantile(fit, line, 0.5);
+        const double texture = hbip_texture_quantile(fit, line, 0.5);
         for (int round = 0; round < ROUNDS; round++)
             line = solve(fit, weigh(fit, line, texture > 0 ? texture : INFINITY), given);
     }
@@ -139,9 +128,9 @@ hbip_variance_line hbip_fit_variance(const hbip_noise_fit *fit, hbip_variance_li
 
 /* Sums the smoothest patches, each in units of its expected variance. Correlated noise is there
    too, whereas the specimen's finest structure is not. Returns their number. */
-static double pool_smooth(const hbip_noise_fit *fit, hbip_variance_line line, hbip_patch *sum)
+static double pool_smooth(const hbip_noise_fit *fit, hbip_variance_line line, hbip_patch_lines *sum)
 {
-    const double texture = texture_quantile(fit, line, 0.25), outlier = outlier_ratio(fit);
+    const double texture = hbip_texture_quantile(fit, line, 0.25), outlier = outlier_ratio(fit);
     double count = 0;
     for (size_t i = 0; i < fit->patches.count; i++) {
         const hbip_patch *patch = &fit->patches.patch[i];
@@ -150,8 +139,8 @@ static double pool_smooth(const hbip_noise_fit *fit, hbip_variance_line line, hb
             continue;
         count++;
         for (int a = 0; a < HBIP_AXES; a++) {
-            hbip_line_moments_add(&sum->wide[a], patch->wide[a], 1 / scale);
-            hbip_line_moments_add(&sum->narrow[a], patch->narrow[a], 1 / scale);
+            hbip_line_moments_add(&sum->wide[a], patch->lines->wide[a], 1 / scale);
+            hbip_line_moments_add(&sum->narrow[a], patch->lines->narrow[a], 1 / scale);
         }
     }
     return count;
@@ -167,7 +156,7 @@ static double noise_correlation(double narrow, double wide)
 double hbip_fit_correlation(const hbip_noise_fit *fit, hbip_variance_line line,
                             double correlation[HBIP_AXES])
 {
-    hbip_patch sum = {0};
+    hbip_patch_lines sum = {0};
     const double count = pool_smooth(fit, line, &sum);
     /* So few of the patches are pooled that they overlap little. */
     const double overlap = (1 + fit->patches.overlap) / 2;

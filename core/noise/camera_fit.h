@@ -3,6 +3,7 @@
 #define HBIP_CAMERA_FIT_H
 
 #include "camera_patches.h"
+#include "real.h"
 
 #include <stdbool.h>
 
@@ -15,15 +16,30 @@ typedef struct {
 
 typedef struct {
     hbip_patches patches; /* At least one. */
-    double *scratch;      /* One value for each patch. */
     double typical;       /* Their median variance; positive. */
 } hbip_noise_fit;
 
-double hbip_variance_at(hbip_variance_line line, double level);
+HBIP_INLINE double hbip_above_origin(hbip_variance_line line, double level)
+{
+    return level > line.origin ? level - line.origin : 0;
+}
 
-/* The variance that the line gives a patch, raised so that it is never near 0. */
-double hbip_patch_scale(const hbip_noise_fit *fit, hbip_variance_line line,
-                        const hbip_patch *patch);
+HBIP_INLINE double hbip_variance_at(hbip_variance_line line, double level)
+{
+    const double variance = line.base + line.slope * hbip_above_origin(line, level);
+    return variance > 0 ? variance : 0;
+}
+
+/* The variance that the line gives a patch, raised so that nearly noiseless patches cannot take all
+   the weight. */
+HBIP_INLINE double hbip_patch_scale(const hbip_noise_fit *fit, hbip_variance_line line,
+                                    const hbip_patch *patch)
+{
+    return hbip_variance_at(line, patch->mean) + 0.25 * fit->typical;
+}
+
+/* Of the textures over their patches' scales, from a sample. */
+double hbip_texture_quantile(const hbip_noise_fit *fit, hbip_variance_line line, double fraction);
 
 /* Fits those of base and slope that are NaN, robustly. The slope is never negative, and is 0
    unless significant. */

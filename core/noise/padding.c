@@ -1,11 +1,15 @@
 #include "padding.h"
 
-#include <math.h>
+#include "extremes.h"
+
 #include <stdbool.h>
 
 /* A shore is the end of a run of the lowest value. Its first pixel may be interpolated, so the
    second gives its height and the third its roughness. */
-enum { INLAND = 3, FEWEST_SHORES = 8 };
+enum { INLAND = 3, FEWEST_SHORES = 8, ENOUGH_SHORES = 4096 };
+
+/* A prime, so that rows this far apart cover the image evenly, each once. */
+static const size_t row_step = 2654435761U;
 
 /* In roughnesses. Darkness and clipping give about 1. */
 static const double cliff_height = 6;
@@ -43,25 +47,35 @@ static void add_shores(shore_sums *sums, const float *image, hbip_shape shape, h
     }
 }
 
+HBIP_KERNEL static bool holds(const float *row, size_t length, float level)
+{
+    int found = 0;
+    for (size_t x = 0; x < length; x++)
+        found |= row[x] == level;
+    return found;
+}
+
 /* Smooth plateaus are a drawing, whose ground is part of the picture. */
 static bool is_padding(const float *image, hbip_shape shape, float level)
 {
+    const size_t rows = shape.z * shape.y;
     shore_sums sums = {0};
-    for (size_t z = 0; z < shape.z; z++)
-        for (size_t y = 0; y < shape.y; y++)
-            for (size_t x = 0; x < shape.x; x++)
-                if (image[hbip_index(shape, z, y, x)] == level)
-                    add_shores(&sums, image, shape, (hbip_shape){{z, y, x}});
+    for (size_t seen = 0, row = 0; seen < rows && sums.count < ENOUGH_SHORES;
+         seen++, row = (row + row_step) % rows) {
+        const float *line = image + row * shape.x;
+        if (!holds(line, shape.x, level))
+            continue;
+        hbip_shape at = {{row / shape.y, row % shape.y, 0}};
+        for (; at.x < shape.x; at.x++)
+            if (line[at.x] == level)
+                add_shores(&sums, image, shape, at);
+    }
     return sums.count >= FEWEST_SHORES && 2 * sums.rough > sums.count &&
            sums.height > cliff_height * sums.roughness;
 }
 
 float hbip_padding_level(const float *image, hbip_shape shape)
 {
-    const size_t count = hbip_voxels(shape);
-    float lowest = INFINITY;
-    for (size_t i = 0; i < count; i++)
-        if (image[i] < lowest && isfinite(image[i]))
-            lowest = image[i];
+    const float lowest = hbip_find_extremes(image, hbip_voxels(shape)).lowest;
     return is_padding(image, shape, lowest) ? lowest : NAN;
 }

@@ -187,6 +187,67 @@ static void does_not_take_bright_spots_for_noise(void **state)
     assert_white_like(estimate(plane, unknown), counter, 100);
 }
 
+/* Regions of every level, whose grain is as fine as the pixels and from faint to strong. */
+static void measures_noise_between_fine_detail(void **state)
+{
+    (void)state;
+    uint64_t seed = 4;
+    for (size_t y = 0; y < plane.y; y++)
+        for (size_t x = 0; x < plane.x; x++) {
+            const double grain = 0.2 * pow(sin(0.07 * (double)y + 0.03 * (double)x), 4);
+            const double photons = (200 + 15 * (double)x) * exp(grain * random_normal(&seed));
+            image[hbip_index(plane, 0, y, x)] = (float)random_poisson(&seed, photons);
+        }
+    const hbip_camera found = estimate(plane, unknown);
+    assert_close(variance(found, 1000) / 1000, 1, 0.35);
+    assert_close(variance(found, 4000) / 4000, 1, 0.35);
+}
+
+static void does_not_take_dense_sharp_spots_for_photons(void **state)
+{
+    (void)state;
+    static double photons[PIXELS];
+    const hbip_shape shapes[] = {plane, stack};
+    for (size_t s = 0; s < COUNT(shapes); s++) {
+        const size_t row = shapes[s].x;
+        uint64_t seed = 5;
+        for (size_t i = 0; i < PIXELS; i++)
+            photons[i] = 100;
+        for (size_t i = 0; i < PIXELS; i++) {
+            const double height = random_uniform(&seed) < 0.1 ? 4000 * random_uniform(&seed) : 0;
+            for (size_t k = 0; k < 9; k++)
+                photons[(i + k / 3 * row + k % 3) % PIXELS] +=
+                    height * (k / 3 == 1 ? 1 : 0.2) * (k % 3 == 1 ? 1 : 0.2);
+        }
+        for (size_t i = 0; i < PIXELS; i++)
+            image[i] = (float)random_poisson(&seed, photons[i]);
+        const hbip_camera found = estimate(shapes[s], unknown);
+        assert_close(variance(found, 100) / 100, 1, 0.5);
+        assert_close(log(variance(found, 2000) / 2000), 0, log(3));
+        assert_close(found.correlation[HBIP_X], 0, 0);
+    }
+}
+
+static void does_not_extrapolate_rounding_to_an_offset(void **state)
+{
+    (void)state;
+    expose(plane, (hbip_camera){.gain = 0.04, .offset = 1.2, .read_noise = 0.2}, 5, 100);
+    for (size_t i = 0; i < PIXELS; i++)
+        image[i] = roundf(image[i]);
+    assert_close(estimate(plane, unknown).offset, 1.2, 0.3);
+}
+
+/* Much read noise looks like a far lower offset. */
+static void gives_a_positive_image_no_negative_offset(void **state)
+{
+    (void)state;
+    const hbip_camera noisy = {.gain = 1, .offset = 100, .read_noise = 15};
+    expose(plane, noisy, 0, 2000);
+    const hbip_camera found = estimate(plane, unknown);
+    assert_white_like(found, noisy, 50);
+    assert_true(found.offset >= 0 && found.offset <= noisy.offset);
+}
+
 static void finds_no_noise_where_there_is_none(void **state)
 {
     (void)state;
@@ -240,6 +301,10 @@ int main(void)
         cmocka_unit_test(finds_no_gain_in_gaussian_noise),
         cmocka_unit_test(measures_the_correlation_of_interpolated_noise),
         cmocka_unit_test(does_not_take_bright_spots_for_noise),
+        cmocka_unit_test(measures_noise_between_fine_detail),
+        cmocka_unit_test(does_not_take_dense_sharp_spots_for_photons),
+        cmocka_unit_test(does_not_extrapolate_rounding_to_an_offset),
+        cmocka_unit_test(gives_a_positive_image_no_negative_offset),
         cmocka_unit_test(finds_no_noise_where_there_is_none),
         cmocka_unit_test(survives_tiny_images),
         cmocka_unit_test(refuses_impossible_values),
