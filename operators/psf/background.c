@@ -2,6 +2,7 @@
    there, whereas a camera's pedestal is level. */
 #include "memory.h"
 #include "psf_internal.h"
+#include "quantile.h"
 
 #include <stdlib.h>
 
@@ -11,19 +12,15 @@ enum { BOX_REACH = 2 };
    along the border, so it covers an uneven pedestal as well as noise. */
 static const double significance = 3;
 
-static int ascending(const void *a, const void *b)
+hbip_psf_deciles hbip_psf_find_deciles(double *values, size_t count)
 {
-    float first = *(const float *)a, second = *(const float *)b;
-    return (first > second) - (first < second);
-}
-
-hbip_psf_deciles hbip_psf_find_deciles(float *values, size_t count)
-{
-    qsort(values, count, sizeof *values, ascending);
-    size_t tenth = count / 10;
-    hbip_psf_deciles d = {values[tenth], values[count / 2], values[count - 1 - tenth], 0};
-    for (size_t i = tenth; i < count - tenth; i++)
-        d.mean += values[i] / (double)(count - 2 * tenth);
+    const size_t tenth = count / 10, middle = count / 2, last = count - 1 - tenth;
+    hbip_psf_deciles d = {.median = hbip_select(values, count, middle)};
+    d.low = tenth < middle ? hbip_select(values, middle, tenth) : d.median;
+    d.high = last > middle ? hbip_select(values + middle, count - middle, last - middle) : d.median;
+    for (size_t i = tenth; i <= last; i++)
+        d.mean += values[i];
+    d.mean /= (double)(count - 2 * tenth);
     return d;
 }
 
@@ -41,9 +38,9 @@ static double box_mean(const hbip_psf *bead, hbip_shape at, size_t reach)
 }
 
 /* Describes the box means along the rectangle that lies `inset` of the way from the border to the
-   peak. `scratch` holds a plane. */
+   peak. `scratch` holds the border. */
 static hbip_psf_deciles survey(const hbip_psf *bead, hbip_shape peak, double inset, size_t reach,
-                               float *scratch)
+                               double *scratch)
 {
     hbip_shape shape = bead->shape;
     size_t top = (size_t)(inset * (double)peak.y), left = (size_t)(inset * (double)peak.x);
@@ -53,7 +50,7 @@ static hbip_psf_deciles survey(const hbip_psf *bead, hbip_shape peak, double ins
     for (size_t y = top; y <= bottom; y++)
         for (size_t x = left; x <= right; x++)
             if (y == top || y == bottom || x == left || x == right)
-                scratch[count++] = (float)box_mean(bead, (hbip_shape){{peak.z, y, x}}, reach);
+                scratch[count++] = box_mean(bead, (hbip_shape){{peak.z, y, x}}, reach);
     return hbip_psf_find_deciles(scratch, count);
 }
 
@@ -106,7 +103,7 @@ hbip_status hbip_psf_remove_background(hbip_psf *bead, hbip_shape peak, hbip_psf
     /* A smaller kernel has no border that is free of its own light. */
     if (bead->shape.y < 9 || bead->shape.x < 9)
         return HBIP_OK;
-    float *scratch = hbip_allocate(bead->shape.y * bead->shape.x, sizeof *scratch);
+    double *scratch = hbip_allocate(2 * (bead->shape.y + bead->shape.x), sizeof *scratch);
     if (!scratch)
         return hbip_out_of_memory(error);
     hbip_psf_deciles border = survey(bead, peak, 0, 0, scratch),

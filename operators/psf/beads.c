@@ -20,22 +20,36 @@ typedef struct {
     hbip_shape shape;
 } projection;
 
-/* `scratch` holds a plane. */
-static hbip_psf_deciles sample_plane(const float *plane, hbip_shape shape, float *scratch)
+static hbip_psf_deciles sample_plane(const float *plane, hbip_shape shape)
 {
     const size_t area = shape.y * shape.x, count = hbip_smaller(area, PEDESTAL_SAMPLES);
+    double samples[PEDESTAL_SAMPLES];
     /* Multiples of the golden ratio fall in step with no row length. */
-    for (size_t i = 0; i < count; i++)
-        scratch[i] =
-            plane[count == area ? i
-                                : (size_t)(fmod((double)i * 0.6180339887498949, 1) * (double)area)];
-    return hbip_psf_find_deciles(scratch, count);
+    for (size_t i = 0; i < count; i++) {
+        const double share = (double)(uint32_t)(i * 2654435769U) / 0x1p32;
+        samples[i] = plane[count == area ? i : (size_t)(share * (double)area)];
+    }
+    return hbip_psf_find_deciles(samples, count);
 }
 
 /* No brighter than its brightest neighbour, so that a hot pixel is no bead. */
-static float despiked(const float *pixel, size_t row)
+HBIP_INLINE float despiked(const float *pixel, size_t row)
 {
-    return fminf(*pixel, fmaxf(fmaxf(pixel[-1], pixel[1]), fmaxf(*(pixel - row), pixel[row])));
+    return hbip_lesser(*pixel, hbip_greater(hbip_greater(pixel[-1], pixel[1]),
+                                            hbip_greater(*(pixel - row), pixel[row])));
+}
+
+/* Raises `highest` to the plane's light. The border takes that of the pixels next to it. */
+HBIP_KERNEL static void project_plane(const float *plane, hbip_shape shape, float pedestal,
+                                      float *restrict highest)
+{
+    for (size_t y = 0; y < shape.y; y++, highest += shape.x) {
+        const float *line = plane + hbip_smaller(hbip_larger(y, 1), shape.y - 2) * shape.x;
+        for (size_t x = 1; x < shape.x - 1; x++)
+            highest[x] = hbip_greater(highest[x], despiked(line + x, shape.x) - pedestal);
+        highest[0] = highest[1];
+        highest[shape.x - 1] = highest[shape.x - 2];
+    }
 }
 
 static double box_mean(const float *pixel, size_t row)
@@ -52,23 +66,18 @@ static double project(hbip_bead_field *field, projection view, float *scratch)
 {
     const hbip_shape shape = field->shape;
     const size_t row = shape.x, area = shape.y * row;
-    for (size_t z = 0; z < shape.z; z++)
-        field->pedestal[z] = (float)sample_plane(field->values + z * area, shape, scratch).mean;
-    for (size_t i = 0; i < area; i++) {
-        const size_t y = hbip_smaller(hbip_larger(i / row, 1), shape.y - 2);
-        const size_t x = hbip_smaller(hbip_larger(i % row, 1), row - 2);
+    for (size_t i = 0; i < area; i++)
         scratch[i] = -INFINITY;
-        for (size_t z = 0; z < shape.z; z++)
-            scratch[i] =
-                fmaxf(scratch[i], despiked(field->values + hbip_index(shape, z, y, x), row) -
-                                      field->pedestal[z]);
+    for (size_t z = 0; z < shape.z; z++) {
+        field->pedestal[z] = (float)sample_plane(field->values + z * area, shape).mean;
+        project_plane(field->values + z * area, shape, field->pedestal[z], scratch);
     }
-    for (size_t i = 0; i < area; i++) {
-        const bool inside =
-            i / row > 0 && i / row < shape.y - 1 && i % row > 0 && i % row < row - 1;
-        view.values[i] = inside ? (float)box_mean(scratch + i, row) : scratch[i];
-    }
-    const hbip_psf_deciles background = sample_plane(view.values, shape, scratch);
+    for (size_t y = 0, i = 0; y < shape.y; y++)
+        for (size_t x = 0; x < row; x++, i++) {
+            const bool inside = y > 0 && y < shape.y - 1 && x > 0 && x < row - 1;
+            view.values[i] = inside ? (float)box_mean(scratch + i, row) : scratch[i];
+        }
+    const hbip_psf_deciles background = sample_plane(view.values, shape);
     for (size_t i = 0; i < area; i++)
         view.values[i] -= (float)background.median;
     /* The upper half holds the beads' skirts. */
@@ -136,12 +145,13 @@ static void insert(hbip_bead_field *field, hbip_bead bead)
 static void find_maxima(hbip_bead_field *field, projection view, double noise)
 {
     const size_t area = hbip_voxels(view.shape);
-    double least = significance * noise;
-    for (size_t i = 0; i < area; i++)
-        least = fmax(least, faintest * view.values[i]);
+    const double least =
+        fmax(significance * noise, faintest * hbip_find_extremes(view.values, area).highest);
     for (size_t i = 0; i < area; i++) {
+        if (!(view.values[i] > least))
+            continue;
         hbip_bead bead = {.at = hbip_psf_position(view.shape, i), .height = view.values[i]};
-        if (!(bead.height > least) || passes(view, bead.at, 0, 1.5, bead.height))
+        if (passes(view, bead.at, 0, 1.5, bead.height))
             continue;
         bead.width = width_at(view, bead.at);
         if (!isnan(bead.width) && !passes(view, bead.at, 0, bead.width / 2, bead.height))

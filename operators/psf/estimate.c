@@ -1,8 +1,11 @@
 /* The most probable blur, given the spectrum and the ways in which microscopes are set up. */
 #include "fit.h"
+#include "parallel.h"
 #include "psf_internal.h"
 
 enum { SMALLEST_SIDE = 16, FEWEST_CONE_PLANES = 12, FEWEST_SIGNAL_RINGS = 5, REFINEMENTS = 4 };
+/* Of the first, coarse grid. */
+enum { LATERAL_REACH = 5, AXIAL_REACH = 2 };
 
 /* Cut-off frequencies in cycles per pixel. Past the highest, a pixel holds the whole spot. */
 static const double lowest_cutoff = 0.05, highest_cutoff = 3;
@@ -50,23 +53,40 @@ static candidate judge(const evidence *e, hbip_modality modality, double cutoff,
                                  hbip_psf_square(log(half_tangent / usual_half_tangent) / doubt)};
 }
 
-/* The best of `best` and a grid about it that is `reach` steps of the factor `ratio` each way. */
+/* A grid of factors of `ratio` about a blur, this many each way in its cut-off and its flatness. */
+typedef struct {
+    const evidence *evidence;
+    candidate centre;
+    int lateral_reach, axial_reach;
+    double ratio;
+    candidate judged[(2 * LATERAL_REACH + 1) * (2 * AXIAL_REACH + 1)];
+} grid;
+
+static void judge_point(void *context, size_t index, int thread, double *sums)
+{
+    (void)thread;
+    (void)sums;
+    grid *g = context;
+    const int columns = 2 * g->axial_reach + 1;
+    const int i = (int)index / columns - g->lateral_reach,
+              j = (int)index % columns - g->axial_reach;
+    const hbip_blur centre = g->centre.blur;
+    const double cutoff = centre.lateral * pow(g->ratio, i);
+    const bool wanted = (i != 0 || j != 0) && cutoff >= lowest_cutoff && cutoff <= highest_cutoff;
+    g->judged[index] = wanted ? judge(g->evidence, centre.modality, cutoff,
+                                      centre.axial / centre.lateral * pow(g->ratio, j))
+                              : g->centre;
+}
+
 static candidate scan(const evidence *e, candidate best, int lateral_reach, int axial_reach,
                       double ratio)
 {
-    hbip_blur centre = best.blur;
-    if (e->spectrum.planes == 1)
-        axial_reach = 0;
-    for (int i = -lateral_reach; i <= lateral_reach; i++)
-        for (int j = -axial_reach; j <= axial_reach; j++) {
-            double cutoff = centre.lateral * pow(ratio, i);
-            if (cutoff < lowest_cutoff || cutoff > highest_cutoff)
-                continue;
-            candidate c =
-                judge(e, centre.modality, cutoff, centre.axial / centre.lateral * pow(ratio, j));
-            if (c.cost < best.cost)
-                best = c;
-        }
+    grid g = {e, best, lateral_reach, e->spectrum.planes > 1 ? axial_reach : 0, .ratio = ratio};
+    const int count = (2 * g.lateral_reach + 1) * (2 * g.axial_reach + 1);
+    hbip_for_tasks((size_t)count, hbip_threads(), judge_point, &g, 0, NULL);
+    for (int i = 0; i < count; i++)
+        if (g.judged[i].cost < best.cost)
+            best = g.judged[i];
     return best;
 }
 
@@ -74,10 +94,11 @@ static candidate search(const evidence *e, hbip_modality modality)
 {
     double flatness = usual_half_tangent / 2 * (isnan(e->aspect) ? usual_aspect : e->aspect);
     double ratio = 1.5;
-    candidate best = scan(e, judge(e, modality, 0.4, flatness), 5, 2, ratio);
+    candidate best = scan(e, judge(e, modality, 0.4, flatness), LATERAL_REACH, AXIAL_REACH, ratio);
     for (int i = 0; i < REFINEMENTS; i++) {
         ratio = sqrt(ratio);
-        best = scan(e, scan(e, best, 1, 1, ratio), 1, 1, ratio);
+        const candidate nearby = scan(e, best, 1, 1, ratio);
+        best = nearby.cost < best.cost ? scan(e, nearby, 1, 1, ratio) : best;
     }
     return best;
 }

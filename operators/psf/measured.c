@@ -1,25 +1,23 @@
 /* From the image of a bead, or another program's PSF, to a kernel on the image's grid. */
 #include "psf_internal.h"
 
-enum { LANCZOS_LOBES = 4, BOX_SAMPLES = 8 };
+#include <string.h>
 
 /* Smaller offsets (in voxels) and changes of scale are left alone. */
 static const double least_offset = 0.02, least_rescaling = 0.01;
 static const double most_rescaling = 20;
+/* Of the peak. Brighter voxels are the core. */
+static const double core_share = 0.2;
 
 static hbip_status check_values(const hbip_psf_measurement *m, hbip_error *error)
 {
     size_t voxels = hbip_voxels(m->shape);
-    float least = INFINITY, most = -INFINITY;
-    for (size_t i = 0; i < voxels; i++) {
-        if (!isfinite(m->values[i]))
-            return hbip_fail(error, HBIP_INVALID, "the PSF holds NaN or infinite values");
-        least = fminf(least, m->values[i]);
-        most = fmaxf(most, m->values[i]);
-    }
-    if (!(most > 0))
+    const hbip_extremes extremes = hbip_find_extremes(m->values, voxels);
+    if (extremes.finite < voxels)
+        return hbip_fail(error, HBIP_INVALID, "the PSF holds NaN or infinite values");
+    if (extremes.highest <= 0)
         return hbip_fail(error, HBIP_INVALID, "the PSF is empty: it has no positive value");
-    if (least == most && voxels > 1)
+    if (extremes.lowest == extremes.highest && voxels > 1)
         return hbip_fail(error, HBIP_INVALID, "the PSF is constant: it has no peak");
     return HBIP_OK;
 }
@@ -37,8 +35,10 @@ static hbip_shape find_peak(const float *values, hbip_shape shape)
     hbip_shape peak = {0};
     double best = -INFINITY;
     for (size_t i = 0; i < hbip_voxels(shape); i++) {
-        hbip_shape at = hbip_psf_position(shape, i);
         double score = 1.5 * values[i];
+        if (score + 4.0 * values[i] <= best)
+            continue;
+        hbip_shape at = hbip_psf_position(shape, i);
         for (int axis = HBIP_Y; axis <= HBIP_X; axis++)
             score += fminf(values[i], neighbour(values, shape, at, axis, 1)) +
                      fminf(values[i], neighbour(values, shape, at, axis, shape.along[axis] - 1));
@@ -89,9 +89,12 @@ static hbip_status unwrap(const hbip_psf_measurement *m, hbip_psf *psf, hbip_sha
         status = hbip_psf_allocate(m->shape, psf, error);
     if (status != HBIP_OK)
         return status;
-    for (size_t i = 0; i < hbip_voxels(m->shape); i++) {
-        hbip_shape to = rolled(hbip_psf_position(m->shape, i), roll, m->shape);
-        psf->values[hbip_index(m->shape, to.z, to.y, to.x)] = m->values[i];
+    const size_t unwrapped = m->shape.x - roll.x;
+    for (size_t i = 0; i < hbip_voxels(m->shape); i += m->shape.x) {
+        const hbip_shape to = rolled(hbip_psf_position(m->shape, i), roll, m->shape);
+        float *row = psf->values + hbip_index(m->shape, to.z, to.y, 0);
+        memcpy(row + roll.x, m->values + i, unwrapped * sizeof *row);
+        memcpy(row, m->values + i + unwrapped, roll.x * sizeof *row);
     }
     *peak = rolled(*peak, roll, m->shape);
     if (roll.z || roll.y || roll.x)
@@ -116,9 +119,9 @@ void hbip_psf_find_centre(const hbip_psf *psf, hbip_shape peak, double *centre)
     double top = psf->values[hbip_index(psf->shape, peak.z, peak.y, peak.x)];
     double total = 0, moment[HBIP_AXES] = {0};
     for (size_t i = 0; i < hbip_voxels(psf->shape); i++) {
-        double weight = fmin(psf->values[i] / top, 1) - 0.2;
-        if (weight <= 0)
+        if (psf->values[i] <= core_share * top)
             continue;
+        const double weight = fmin(psf->values[i] / top, 1) - core_share;
         hbip_shape at = hbip_psf_position(psf->shape, i);
         total += weight;
         for (int axis = 0; axis < HBIP_AXES; axis++)
@@ -128,48 +131,6 @@ void hbip_psf_find_centre(const hbip_psf *psf, hbip_shape peak, double *centre)
         double exact = moment[axis] / total;
         centre[axis] = fabs(exact - round(exact)) < least_offset ? round(exact) : exact;
     }
-}
-
-/* The Lanczos kernel, averaged over a box. Unlike linear interpolation, it does not blur. */
-static double interpolant(double distance, double box)
-{
-    if (box == 0 && distance == round(distance))
-        return distance == 0;
-    double sum = 0;
-    for (int i = 0; i < BOX_SAMPLES; i++) {
-        double x = distance + box * ((i + 0.5) / BOX_SAMPLES - 0.5);
-        sum += fabs(x) < LANCZOS_LOBES ? hbip_psf_sinc(x) * hbip_psf_sinc(x / LANCZOS_LOBES) : 0;
-    }
-    return sum / BOX_SAMPLES;
-}
-
-hbip_status hbip_psf_resample(hbip_psf *psf, int axis, double centre, double step, size_t extent,
-                              hbip_error *error)
-{
-    size_t length = psf->shape.along[axis], stride = hbip_psf_stride(psf->shape, axis);
-    size_t blocks = hbip_voxels(psf->shape) / (length * stride);
-    size_t reach = hbip_psf_reach(fmax(centre, (double)length - 1 - centre) / step + 0.5, extent);
-    hbip_shape shape = psf->shape;
-    shape.along[axis] = 2 * reach + 1;
-    hbip_psf result;
-    hbip_status status = hbip_psf_allocate(shape, &result, error);
-    if (status != HBIP_OK)
-        return status;
-
-    /* A larger pixel gathers light from a larger area, but planes are samples at any spacing. */
-    double box = axis != HBIP_Z && step > 1 ? sqrt(step * step - 1) : 0;
-    for (size_t to = 0; to <= 2 * reach; to++)
-        for (size_t from = 0; from < length; from++) {
-            double distance = centre + ((double)to - (double)reach) * step - (double)from;
-            float weight = (float)interpolant(distance, box);
-            for (size_t block = 0; weight != 0 && block < blocks; block++)
-                for (size_t i = 0; i < stride; i++)
-                    result.values[(block * shape.along[axis] + to) * stride + i] +=
-                        weight * psf->values[(block * length + from) * stride + i];
-        }
-    hbip_psf_free(psf);
-    *psf = result;
-    return HBIP_OK;
 }
 
 /* The size of the image's voxels in the measurement's. */
@@ -225,10 +186,8 @@ static hbip_status regrid(hbip_psf *psf, hbip_shape peak, const double *steps, h
     if (status != HBIP_OK)
         return status;
 
-    float top = 0;
-    for (size_t i = 0; i < hbip_voxels(psf->shape); i++)
-        top = fmaxf(top, psf->values[i]);
-    if (!(psf->values[hbip_voxels(psf->shape) / 2] > 0.2 * top))
+    const float top = hbip_find_extremes(psf->values, hbip_voxels(psf->shape)).highest;
+    if (!(psf->values[hbip_voxels(psf->shape) / 2] > core_share * top))
         return hbip_fail(
             error, HBIP_INVALID,
             "the PSF has several peaks, but no bead that is whole and clear of the others");

@@ -157,13 +157,30 @@ static void render_plane(const geometry *g, profile *p, size_t z, hbip_psf *psf)
         p->intensity[i] *=
             taper((double)i / RADII_PER_UNIT / g->radius) * taper(fabs(distance) / g->depth);
 
+    const bool square = g->step[HBIP_Y] == g->step[HBIP_X];
+    const float *centre = psf->values + hbip_index(shape, z, shape.y / 2, shape.x / 2);
     for (size_t y = 0; y <= shape.y / 2; y++)
         for (size_t x = 0; x <= shape.x / 2; x++) {
-            float value = (float)integrate_pixel(g, p, y, x);
+            const bool done = square && x < y && y <= shape.x / 2;
+            const float value = done ? centre[x * shape.x + y] : (float)integrate_pixel(g, p, y, x);
             for (int mirror = 0; mirror < 4; mirror++)
                 psf->values[hbip_index(shape, z, mirror & 2 ? shape.y / 2 - y : shape.y / 2 + y,
                                        mirror & 1 ? shape.x / 2 - x : shape.x / 2 + x)] = value;
         }
+}
+
+/* Without aberration the two sides of the focus are alike. */
+static void render_planes(const geometry *g, profile *p, hbip_psf *psf)
+{
+    const size_t area = psf->shape.y * psf->shape.x;
+    for (size_t z = 0; z < psf->shape.z; z++) {
+        const size_t opposite = psf->shape.z - 1 - z;
+        if (opposite < z && !hbip_psf_is_mismatched(g->optics))
+            memcpy(psf->values + z * area, psf->values + opposite * area,
+                   area * sizeof *psf->values);
+        else
+            render_plane(g, p, z, psf);
+    }
 }
 
 /* The pinhole and the pixel can move the brightest plane away from the pupil's best focus. */
@@ -220,8 +237,8 @@ hbip_status hbip_psf_render(const hbip_optics *optics, double haze, hbip_shape i
     if (status == HBIP_OK && shape.z > 1 && hbip_psf_is_mismatched(optics) &&
         optics->modality != HBIP_LIGHT_SHEET)
         refocus(&g, &p);
-    for (size_t z = 0; status == HBIP_OK && z < shape.z; z++)
-        render_plane(&g, &p, z, psf);
+    if (status == HBIP_OK)
+        render_planes(&g, &p, psf);
     free(p.intensity);
     free(p.pupil.bessel);
     free(p.illumination.bessel);

@@ -35,7 +35,9 @@ void hbip_psf_free(hbip_psf *psf)
 static double total_light(const hbip_psf *psf)
 {
     double sum = 0;
-    for (size_t i = 0; i < hbip_voxels(psf->shape); i++)
+    const size_t voxels = hbip_voxels(psf->shape);
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < voxels; i++)
         sum += psf->values[i];
     return sum;
 }
@@ -59,7 +61,8 @@ static void trim(hbip_psf *psf, int axis, double allowance)
             break;
     }
     size_t stride = hbip_psf_stride(psf->shape, axis), kept = length - 2 * margin;
-    for (size_t block = 0; block < hbip_voxels(psf->shape) / (stride * length); block++)
+    for (size_t block = 0; margin > 0 && block < hbip_voxels(psf->shape) / (stride * length);
+         block++)
         memmove(psf->values + block * kept * stride,
                 psf->values + (block * length + margin) * stride,
                 kept * stride * sizeof *psf->values);
@@ -69,7 +72,7 @@ static void trim(hbip_psf *psf, int axis, double allowance)
 void hbip_psf_finish(hbip_psf *psf)
 {
     for (size_t i = 0; i < hbip_voxels(psf->shape); i++)
-        psf->values[i] = fmaxf(psf->values[i], 0);
+        psf->values[i] = hbip_greater(psf->values[i], 0);
     double allowance = negligible * total_light(psf);
     for (int axis = 0; axis < HBIP_AXES; axis++)
         trim(psf, axis, allowance);

@@ -2,6 +2,7 @@
 #ifndef HBIP_PSF_INTERNAL_H
 #define HBIP_PSF_INTERNAL_H
 
+#include "extremes.h"
 #include "psf.h"
 
 #include <math.h>
@@ -71,8 +72,8 @@ typedef struct {
     double mean;              /* Of the values between those. */
 } hbip_psf_deciles;
 
-/* Sorts the values, of which there is at least one. */
-hbip_psf_deciles hbip_psf_find_deciles(float *values, size_t count);
+/* Reorders the values, of which there is at least one. */
+hbip_psf_deciles hbip_psf_find_deciles(double *values, size_t count);
 
 /* The outer deciles of a normal distribution are 2.56 deviations apart. */
 static inline double hbip_psf_deviation(hbip_psf_deciles deciles)

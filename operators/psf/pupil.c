@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { RINGS = HBIP_PUPIL_RINGS, FOCUS_TRIALS = 128, FINER_TRIALS = 8, REFINEMENTS = 3 };
+enum { NODES_PER_RADIAN = 24 };
 
 /* n cos(angle) of the ray with n sin(angle) = `sine`. Imaginary past the critical angle. */
 static double complex axial_index(double index, double sine)
@@ -81,33 +82,53 @@ double hbip_pupil_best_focus(const hbip_pupil *pupil, const hbip_optics *optics,
     return best;
 }
 
+/* Lagrange's cubic through four values, `t` of the way from the second to the third. */
+static double cubic(const double *v, double t)
+{
+    return ((v[3] * (t + 1) - v[0] * (t - 2)) * t * (t - 1) / 3 +
+            (v[1] * (t - 1) - v[2] * t) * (t + 1) * (t - 2)) /
+           2;
+}
+
 hbip_status hbip_pupil_tabulate(hbip_pupil *pupil, size_t radii, double spacing, hbip_error *error)
 {
+    /* J0 is costly, so it is interpolated, to within 1e-7. */
+    const double per_radius = 2 * M_PI * spacing * NODES_PER_RADIAN;
+    const size_t nodes = (size_t)(pupil->frequency[RINGS - 1] * per_radius * (double)radii) + 4;
     pupil->radii = radii;
-    pupil->bessel = hbip_allocate((RINGS + 1) * radii, sizeof *pupil->bessel);
+    pupil->bessel = hbip_allocate((RINGS + 1) * radii + nodes, sizeof *pupil->bessel);
     if (!pupil->bessel)
         return hbip_out_of_memory(error);
+    double *node = pupil->bessel + (RINGS + 1) * radii;
+    for (size_t i = 0; i < nodes; i++)
+        node[i] = j0(((double)i - 1) / NODES_PER_RADIAN);
     for (size_t ring = 0; ring < RINGS; ring++)
-        for (size_t i = 0; i < radii; i++)
-            pupil->bessel[ring * radii + i] =
-                j0(2 * M_PI * pupil->frequency[ring] * spacing * (double)i);
+        for (size_t i = 0; i < radii; i++) {
+            const double position = pupil->frequency[ring] * per_radius * (double)i;
+            const int below = (int)position;
+            pupil->bessel[ring * radii + i] = cubic(node + below, position - below);
+        }
     return HBIP_OK;
+}
+
+HBIP_KERNEL static void add_ring(const double *restrict bessel, size_t radii, double complex field,
+                                 double *restrict in_phase, double *restrict quadrature)
+{
+    for (size_t i = 0; i < radii; i++) {
+        in_phase[i] += creal(field) * bessel[i];
+        quadrature[i] += cimag(field) * bessel[i];
+    }
 }
 
 void hbip_pupil_intensity(hbip_pupil *pupil, double focus, double *intensity)
 {
     const size_t radii = pupil->radii;
-    double *real = intensity, *imaginary = pupil->bessel + RINGS * radii;
-    memset(real, 0, radii * sizeof *real);
-    memset(imaginary, 0, radii * sizeof *imaginary);
-    for (int ring = 0; ring < RINGS; ring++) {
-        const double complex field = ring_field(pupil, ring, focus);
-        const double *bessel = pupil->bessel + (size_t)ring * radii;
-        for (size_t i = 0; i < radii; i++) {
-            real[i] += creal(field) * bessel[i];
-            imaginary[i] += cimag(field) * bessel[i];
-        }
-    }
+    double *in_phase = intensity, *quadrature = pupil->bessel + RINGS * radii;
+    memset(in_phase, 0, radii * sizeof *in_phase);
+    memset(quadrature, 0, radii * sizeof *quadrature);
+    for (int ring = 0; ring < RINGS; ring++)
+        add_ring(pupil->bessel + (size_t)ring * radii, radii, ring_field(pupil, ring, focus),
+                 in_phase, quadrature);
     for (size_t i = 0; i < radii; i++)
-        intensity[i] = real[i] * real[i] + imaginary[i] * imaginary[i];
+        intensity[i] = in_phase[i] * in_phase[i] + quadrature[i] * quadrature[i];
 }

@@ -107,6 +107,16 @@ static void bridge_gaps(float *line, size_t length, size_t stride)
     }
 }
 
+static void bridge_plane(float *plane, hbip_shape shape, size_t row)
+{
+    if (hbip_find_extremes(plane, shape.y * row).finite == shape.y * row)
+        return;
+    for (size_t y = 0; y < shape.y; y++)
+        bridge_gaps(plane + y * row, shape.x, 1);
+    for (size_t x = 0; x < shape.x; x++)
+        bridge_gaps(plane + x, shape.y, row);
+}
+
 /* Writes the standardised, windowed crop into the corner of the zeroed volume. */
 static void load(const crop *c, float *volume, hbip_shape padded)
 {
@@ -115,13 +125,10 @@ static void load(const crop *c, float *volume, hbip_shape padded)
         across[x] = hann(x, c->shape.x);
     for (size_t z = 0; z < c->shape.z; z++) {
         float *plane = volume + hbip_index(padded, z, 0, 0);
-        for (size_t y = 0; y < c->shape.y; y++) {
+        for (size_t y = 0; y < c->shape.y; y++)
             for (size_t x = 0; x < c->shape.x; x++)
                 plane[y * padded.x + x] = (float)((value_at(c, z, y, x) - c->mean) * scale);
-            bridge_gaps(plane + y * padded.x, c->shape.x, 1);
-        }
-        for (size_t x = 0; x < c->shape.x; x++)
-            bridge_gaps(plane + x, c->shape.y, padded.x);
+        bridge_plane(plane, c->shape, padded.x);
         for (size_t y = 0; y < c->shape.y; y++) {
             double weight = hann(z, c->shape.z) * hann(y, c->shape.y);
             float *row = plane + y * padded.x;
@@ -138,18 +145,22 @@ static void average_rings(const float *transform, hbip_shape padded, double tall
     for (size_t y = 0; y < padded.y; y++)
         for (size_t x = 0; x < columns; x++) {
             double fy = (double)hbip_smaller(y, padded.y - y) / (double)padded.y / tallness;
-            size_t ring =
-                (size_t)(hypot(fy, (double)x / (double)width) / spectrum->ring_width + 0.5);
+            size_t ring = (size_t)(sqrt(fy * fy + hbip_psf_square((double)x / (double)width)) /
+                                       spectrum->ring_width +
+                                   0.5);
             /* The axes hold the stripes of cameras and scanners. */
             if (ring >= HBIP_SPECTRUM_RINGS || (ring > 8 && (x < 2 || y < 2 || y == padded.y - 1)))
                 continue;
             for (size_t z = 0; z < padded.z; z++) {
                 const float *value = transform + hbip_index(padded, z, y, 2 * x);
                 hbip_spectrum_cell *cell = &spectrum->cells[hbip_smaller(z, padded.z - z)][ring];
-                double power = hbip_psf_square(value[0]) + hbip_psf_square(value[1]);
-                cell->power += (power - cell->power) / ++cell->count;
+                cell->power += hbip_psf_square(value[0]) + hbip_psf_square(value[1]);
+                cell->count++;
             }
         }
+    for (size_t row = 0; row < HBIP_SPECTRUM_ROWS; row++)
+        for (size_t ring = 0; ring < HBIP_SPECTRUM_RINGS; ring++)
+            spectrum->cells[row][ring].power /= fmax(spectrum->cells[row][ring].count, 1);
 }
 
 hbip_status hbip_spectrum_measure(const float *values, hbip_shape image, double tallness,

@@ -234,7 +234,8 @@ static hbip_status find_noise(hbip_recovery *job, hbip_volume data)
     if (!isnan(camera->gain + camera->offset + camera->read_noise) &&
         camera->gain + camera->read_noise > 0)
         return HBIP_OK;
-    if (hbip_summarise(data).deviation == 0)
+    const hbip_summary summary = hbip_summarise(data);
+    if (summary.deviation == 0)
         return hbip_fail(job->error, HBIP_INVALID,
                          "channel %zu is constant, so its noise is unknown: set read-noise",
                          job->channel + 1);
@@ -243,7 +244,7 @@ static hbip_status find_noise(hbip_recovery *job, hbip_volume data)
     const bool even = camera->gain == 0 && !isnan(offset);
     if (even)
         camera->offset = NAN;
-    const hbip_status status = hbip_noise_resolve(camera, data, data, job->error);
+    const hbip_status status = hbip_noise_resolve(camera, data, summary, data, job->error);
     if (even)
         camera->offset = offset;
     return status;

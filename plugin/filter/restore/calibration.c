@@ -7,8 +7,10 @@ static hbip_status observe(const hbip_channel *c, size_t frame, hbip_observation
                            hbip_defect_count *count)
 {
     const hbip_image *mask = c->job->is_part ? NULL : c->used.input.mask;
-    const hbip_status status =
+    hbip_status status =
         hbip_observe(c->job->input, mask, frame, c->index, observation, c->job->error);
+    if (status == HBIP_OK && !c->defects.unpadded)
+        status = hbip_hide_padding(observation, c->job->error);
     return status == HBIP_OK ? hbip_defects_hide(&c->defects, observation, count, c->job->error)
                              : status;
 }
@@ -18,28 +20,38 @@ hbip_status hbip_channel_observe(const hbip_channel *c, size_t frame, hbip_obser
     return observe(c, frame, observation, &(hbip_defect_count){0});
 }
 
-/* Finds the time points to plan from, and counts what is missing. */
-static hbip_status survey(hbip_channel *c)
+/* The time point with the most contrast. */
+typedef struct {
+    hbip_observation seen;
+    hbip_summary summary;
+} brightest_frame;
+
+/* Finds the time points to plan from, and counts what is missing. On failure too, free the copy in
+   `brightest`. */
+static hbip_status survey(hbip_channel *c, brightest_frame *brightest)
 {
-    double most = -1;
     double least = INFINITY;
+    bool padded = false;
     for (size_t frame = 0; frame < c->job->input->geometry.frames; frame++) {
         hbip_observation seen;
         const hbip_status status = hbip_channel_observe(c, frame, &seen);
         if (status != HBIP_OK)
             return status;
         const hbip_summary summary = hbip_summarise(seen.volume);
-        free(seen.copy);
         c->missing += hbip_voxels(seen.volume.shape) - summary.count;
-        if (summary.deviation > most) {
-            most = summary.deviation;
-            c->brightest = frame;
-        }
+        padded |= !isnan(seen.padding);
         if (summary.deviation > 0 && summary.mean < least) {
             least = summary.mean;
             c->dimmest = frame;
         }
+        const bool brighter = frame == 0 || summary.deviation > brightest->summary.deviation;
+        free(brighter ? brightest->seen.copy : seen.copy);
+        if (brighter) {
+            *brightest = (brightest_frame){seen, summary};
+            c->brightest = frame;
+        }
     }
+    c->defects.unpadded = !padded;
     return c->job->tile ? HBIP_OK : hbip_channel_check_present(c);
 }
 
@@ -53,17 +65,24 @@ hbip_status hbip_channel_check_present(const hbip_channel *c)
                      c->index + 1);
 }
 
-hbip_status hbip_channel_find_camera(hbip_channel *c, hbip_volume brightest, hbip_volume dimmest)
+static hbip_status find_camera(hbip_channel *c, hbip_volume brightest, hbip_summary summary,
+                               hbip_volume dimmest)
 {
     hbip_camera *camera = &c->used.camera;
     const double gain = camera->gain;
     if (c->job->tile && !isnan(gain + camera->offset + camera->read_noise))
         return HBIP_OK;
-    const hbip_status status = hbip_noise_resolve(camera, brightest, dimmest, c->job->error);
+    const hbip_status status =
+        hbip_noise_resolve(camera, brightest, summary, dimmest, c->job->error);
     /* Even where it is negligible in this image: it is the unit of the saved lambda and eta. */
     if (c->from_settings && !isnan(gain))
         camera->gain = gain;
     return status;
+}
+
+hbip_status hbip_channel_find_camera(hbip_channel *c, hbip_volume brightest, hbip_volume dimmest)
+{
+    return find_camera(c, brightest, hbip_summarise(brightest), dimmest);
 }
 
 hbip_status hbip_channel_find_blur(hbip_channel *c, hbip_observation *brightest)
@@ -82,15 +101,15 @@ hbip_status hbip_channel_find_blur(hbip_channel *c, hbip_observation *brightest)
 }
 
 /* The camera and the PSF. A constant channel has neither. */
-static hbip_status calibrate(hbip_channel *c, hbip_observation *brightest)
+static hbip_status calibrate(hbip_channel *c, hbip_observation *brightest, hbip_summary summary)
 {
-    if (hbip_summarise(brightest->volume).deviation == 0)
+    if (summary.deviation == 0)
         return HBIP_OK;
     hbip_observation dimmest = {.volume = brightest->volume};
     hbip_status status =
         c->dimmest == c->brightest ? HBIP_OK : hbip_channel_observe(c, c->dimmest, &dimmest);
     if (status == HBIP_OK)
-        status = hbip_channel_find_camera(c, brightest->volume, dimmest.volume);
+        status = find_camera(c, brightest->volume, summary, dimmest.volume);
     free(dimmest.copy);
     return status == HBIP_OK && c->job->blurred ? hbip_channel_find_blur(c, brightest) : status;
 }
@@ -179,14 +198,12 @@ hbip_status hbip_channel_open(hbip_channel *c, const hbip_restore_job *job, size
     hbip_mute(job->context, job->tile != NULL);
     hbip_status status = hbip_channel_prepare(c, job, index);
     hbip_channel_find_saturation(c);
-    hbip_observation brightest = {0};
+    brightest_frame brightest = {0};
     if (status == HBIP_OK)
-        status = survey(c);
+        status = survey(c, &brightest);
     if (status == HBIP_OK)
-        status = hbip_channel_observe(c, c->brightest, &brightest);
-    if (status == HBIP_OK)
-        status = calibrate(c, &brightest);
-    free(brightest.copy);
+        status = calibrate(c, &brightest.seen, brightest.summary);
+    free(brightest.seen.copy);
     hbip_mute(job->context, false);
     return status == HBIP_OK && job->blurred ? count_defects(c) : status;
 }

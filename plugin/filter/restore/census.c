@@ -2,6 +2,7 @@
 
 #include "crop.h"
 #include "memory.h"
+#include "real.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,19 +15,23 @@ typedef struct {
     double count, origin, sum, squares;
 } moments;
 
-static void add(moments *total, const float *values, size_t count)
+HBIP_INLINE void add(moments *total, const float *values, size_t count)
 {
-    moments m = *total;
+    for (size_t i = 0; i < count && total->count == 0; i++)
+        if (isfinite(values[i])) {
+            total->origin = values[i];
+            break;
+        }
+    const double origin = total->origin;
+    double present = 0, sum = 0, squares = 0;
+#pragma omp simd reduction(+ : present, sum, squares)
     for (size_t i = 0; i < count; i++) {
-        if (!isfinite(values[i]))
-            continue;
-        m.origin = m.count > 0 ? m.origin : values[i];
-        const double difference = values[i] - m.origin;
-        m.count++;
-        m.sum += difference;
-        m.squares += difference * difference;
+        const double difference = isfinite(values[i]) ? values[i] - origin : 0;
+        present += isfinite(values[i]) ? 1 : 0;
+        sum += difference;
+        squares += difference * difference;
     }
-    *total = m;
+    *total = (moments){total->count + present, origin, total->sum + sum, total->squares + squares};
 }
 
 static hbip_summary summary_of(moments m)
@@ -55,7 +60,7 @@ static bool covers(const tally *t, int axis, size_t cell, size_t position)
     return position - hbip_crop_start(&t->grid, axis, cell) < t->grid.crop.inner.along[axis];
 }
 
-static void add_to_cells(tally *t, const float *row, size_t z, size_t y)
+HBIP_INLINE void add_to_cells(tally *t, const float *row, size_t z, size_t y)
 {
     const hbip_shape counts = t->grid.counts;
     for (size_t k = 0; k < counts.z; k++)
@@ -66,7 +71,7 @@ static void add_to_cells(tally *t, const float *row, size_t z, size_t y)
 }
 
 /* Blanks constant runs: padding and saturation say nothing about the noise or the specimen. */
-static void find_extremes(tally *t, float *row, size_t z, size_t y)
+HBIP_INLINE void find_extremes(tally *t, float *row, size_t z, size_t y)
 {
     const size_t width = t->grid.crop.outer.x;
     for (size_t x = 0; x < width; x += RUN) {
@@ -76,7 +81,7 @@ static void find_extremes(tally *t, float *row, size_t z, size_t y)
             row[x + i] = NAN;
         if (run.squares == 0)
             continue;
-        const double mean = summary_of(run).mean;
+        const double mean = run.origin + run.sum / run.count;
         const hbip_place here = {t->frame, {{z, y, x + RUN / 2}}};
         if (mean < t->least) {
             t->least = mean;
@@ -89,6 +94,13 @@ static void find_extremes(tally *t, float *row, size_t z, size_t y)
     }
 }
 
+HBIP_KERNEL static void add_row(tally *t, float *row, size_t z, size_t y)
+{
+    add(&t->volume, row, t->grid.crop.outer.x);
+    find_extremes(t, row, z, y);
+    add_to_cells(t, row, z, y);
+}
+
 static hbip_status read_plane(tally *t, size_t z, hbip_error *error)
 {
     const hbip_shape field = t->grid.crop.outer;
@@ -97,12 +109,8 @@ static hbip_status read_plane(tally *t, size_t z, hbip_error *error)
         const size_t rows = hbip_smaller(t->band_rows, field.y - y);
         const hbip_box box = {t->frame, t->channel, z, y, 0, 1, rows, field.x};
         status = t->source->read(t->source->user, box, t->band, error);
-        for (size_t j = 0; !status && j < rows; j++) {
-            float *row = t->band + j * field.x;
-            add(&t->volume, row, field.x);
-            find_extremes(t, row, z, y + j);
-            add_to_cells(t, row, z, y + j);
-        }
+        for (size_t j = 0; !status && j < rows; j++)
+            add_row(t, t->band + j * field.x, z, y + j);
     }
     return status;
 }

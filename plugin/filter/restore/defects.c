@@ -1,5 +1,6 @@
 #include "defects.h"
 
+#include "extremes.h"
 #include "memory.h"
 
 #include <limits.h>
@@ -82,6 +83,8 @@ static bool hide_saturated(const hbip_defects *defects, hbip_observation *seen,
     size_t *scratch = hbip_allocate(area, sizeof *scratch);
     bool done = marks && scratch;
     for (size_t z = 0; done && z < shape.z; z++) {
+        if (hbip_find_extremes(seen->volume.values + z * area, area).highest < defects->level)
+            continue;
         hbip_mark_saturation(seen->volume.values + z * area, shape, defects->level,
                              defects->area_side, marks, scratch);
         for (size_t i = 0; done && i < area; i++) {

@@ -15,6 +15,7 @@ extern const hbip_parameter hbip_defect_parameters[];
 
 /* What marks a pixel. A zeroed one marks none. */
 typedef struct {
+    bool unpadded; /* No time point has padding, so none need be searched again. */
     bool saturates;
     float level;
     unsigned char area_side; /* As hbip_mark_saturation takes it; 0 until the PSF is known. */

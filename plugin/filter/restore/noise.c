@@ -30,8 +30,8 @@ static hbip_status estimate(hbip_camera *camera, hbip_volume volume, hbip_error 
     return hbip_camera_estimate(volume.values, volume.shape, camera, error);
 }
 
-hbip_status hbip_noise_resolve(hbip_camera *camera, hbip_volume brightest, hbip_volume dimmest,
-                               hbip_error *error)
+hbip_status hbip_noise_resolve(hbip_camera *camera, hbip_volume brightest, hbip_summary summary,
+                               hbip_volume dimmest, hbip_error *error)
 {
     const hbip_camera given = *camera;
     hbip_status status = estimate(camera, brightest, error);
@@ -47,7 +47,6 @@ hbip_status hbip_noise_resolve(hbip_camera *camera, hbip_volume brightest, hbip_
     if (status != HBIP_OK)
         return status;
 
-    const hbip_summary summary = hbip_summarise(brightest);
     if (camera->offset > summary.mean + summary.deviation)
         return hbip_fail(error, HBIP_INVALID,
                          "the offset %g is above nearly all of the image, whose mean is %g",

@@ -41,11 +41,11 @@ hbip_status hbip_input_geometry(const hbip_input_settings *settings, hbip_geomet
                      g->depth, g->channels, g->frames);
 }
 
-static hbip_status apply_mask(const hbip_image *input, const hbip_image *mask, size_t frame,
-                              size_t channel, hbip_observation *observation, hbip_error *error)
+hbip_status hbip_observe(const hbip_image *input, const hbip_image *mask, size_t frame,
+                         size_t channel, hbip_observation *observation, hbip_error *error)
 {
     const hbip_volume whole = hbip_volume_of(input, frame, channel);
-    *observation = (hbip_observation){.volume = whole};
+    *observation = (hbip_observation){.volume = whole, .padding = NAN};
     if (!mask)
         return HBIP_OK;
     const size_t count = hbip_voxels(whole.shape);
@@ -57,16 +57,12 @@ static hbip_status apply_mask(const hbip_image *input, const hbip_image *mask, s
     for (size_t first = 0; first < count; first += period)
         for (size_t i = 0; i < period; i++)
             copy[first + i] = hidden.values[i] == 0 ? whole.values[first + i] : NAN;
-    *observation = (hbip_observation){.volume = {copy, whole.shape}, .copy = copy};
+    observation->volume.values = observation->copy = copy;
     return HBIP_OK;
 }
 
-hbip_status hbip_observe(const hbip_image *input, const hbip_image *mask, size_t frame,
-                         size_t channel, hbip_observation *observation, hbip_error *error)
+hbip_status hbip_hide_padding(hbip_observation *observation, hbip_error *error)
 {
-    const hbip_status status = apply_mask(input, mask, frame, channel, observation, error);
-    if (status != HBIP_OK)
-        return status;
     const hbip_volume seen = observation->volume;
     observation->padding = hbip_padding_level(seen.values, seen.shape);
     if (isnan(observation->padding))

@@ -22,8 +22,12 @@ typedef struct {
     float padding; /* The value of the pixels that are padding, or NaN. */
 } hbip_observation;
 
+/* Hides what the mask marks, if there is one. */
 hbip_status hbip_observe(const hbip_image *input, const hbip_image *mask, size_t frame,
                          size_t channel, hbip_observation *observation, hbip_error *error);
+
+/* Looks for padding, and hides it. A failure leaves nothing to free. */
+hbip_status hbip_hide_padding(hbip_observation *observation, hbip_error *error);
 
 /* Writes `level` to the pixels of `output` that are padding in `input`. */
 void hbip_restore_padding(const hbip_observation *observation, hbip_volume input, float level,
