@@ -92,6 +92,21 @@ def test_an_image_keeps_its_own_voxel_size(tmp_path, restore):
     assert "made for a pixel-size of 0.1" in second.stderr
 
 
+def test_the_optics_of_another_file_get_a_notice(tmp_path, restore):
+    def recorded(name, emission):
+        metadata = {"axes": "CYX", "PhysicalSizeX": 0.1, "PhysicalSizeY": 0.1}
+        metadata["Channel"] = {"EmissionWavelength": emission}
+        tifffile.imwrite(tmp_path / name, np.stack([scene(), scene(2)]), metadata=metadata)
+        return tmp_path / name
+
+    first = restore("deconv", recorded("a.ome.tif", [460, 520]), na=1.2, lam=1, eta=1)
+    second = restore(
+        "deconv", recorded("b.ome.tif", [460, 670]), settings=keep(tmp_path, first.report)
+    )
+    assert "made for a wavelength of 520 nm, but this image has 670" in second.stderr
+    assert second.stderr.count("were made for") == 1
+
+
 def test_optics_come_along(tmp_path, restore):
     image = save(tmp_path / "a.tif", np.stack([scene(), scene(2)]), "CYX", pixel_size=0.1)
     first = restore("deconv", image, na=1.2, wavelength="450,600", modality="confocal")

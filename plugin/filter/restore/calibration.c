@@ -164,21 +164,36 @@ static void record(hbip_channel *c)
     hbip_record_number(context, c->index, "missing-pixels", (double)c->missing);
 }
 
-static void compare_length(const hbip_channel *c, const char *name, double saved, double own)
+static void compare(const hbip_channel *c, const char *name, const char *unit, double saved,
+                    double own)
 {
     static const double slight = 0.01;
     if (own > 0 && fabs(saved / own - 1) > slight)
-        hbip_notice(c->job->context,
-                    "the settings were made for a %s of %g µm, but this image has %g", name, saved,
-                    own);
+        hbip_notice(c->job->context, "the settings were made for %s of %g%s, but this image has %g",
+                    name, saved, unit, own);
+}
+
+/* Optics that were given are meant to overrule the file. Those of another file are not. */
+static void compare_with_settings(const hbip_channel *c)
+{
+    const hbip_geometry *g = c->job->field;
+    const hbip_microscope_settings *given = &c->job->settings->blur.microscope,
+                                   *used = &c->used.blur.microscope;
+    compare(c, "a pixel-size", " µm", c->used.input.pixel_size, g->pixel_width);
+    compare(c, "a z-step", " µm", c->used.input.z_step, g->z_step);
+    if (c->job->blurred && isnan(given->na))
+        compare(c, "an na", "", used->na, g->na);
+    if (!given->wavelength && used->wavelength)
+        compare(c, "a wavelength", " nm",
+                used->wavelength->values[c->index % used->wavelength->count],
+                hbip_geometry_channel(g, c->index)->emission);
 }
 
 hbip_status hbip_channel_prepare(hbip_channel *c, const hbip_restore_job *job, size_t index)
 {
     *c = (hbip_channel){.job = job, .index = index, .used = *job->settings};
     c->from_settings = hbip_apply_saved(job->context, index, &c->used);
-    compare_length(c, "pixel-size", c->used.input.pixel_size, job->field->pixel_width);
-    compare_length(c, "z-step", c->used.input.z_step, job->field->z_step);
+    compare_with_settings(c);
     const hbip_status status = hbip_method_resolve(&c->used.solver, &c->used.prior, job->error);
     c->plan.prior = c->used.prior;
     if (c->plan.prior.groups == HBIP_GROUP_CHANNELS)
