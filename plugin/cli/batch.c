@@ -19,6 +19,20 @@ static bool ends_with(const char *text, size_t length, const char *end)
     return length >= strlen(end) && strncasecmp(text + length - strlen(end), end, strlen(end)) == 0;
 }
 
+static bool ends_as_tiff(const char *path, size_t length)
+{
+    return ends_with(path, length, ".tif") || ends_with(path, length, ".tiff");
+}
+
+hbip_status batch_check_text_result(const char *option, const char *path, hbip_error *error)
+{
+    if (path && ends_as_tiff(path, strlen(path)) && access(path, F_OK) == 0)
+        return hbip_fail(error, HBIP_INVALID,
+                         "--%s would replace the image %s; give it a name of its own", option,
+                         path);
+    return HBIP_OK;
+}
+
 /* The input's own name in `folder`, with .tif added to one that is no TIFF's. */
 static char *output_in(const char *folder, const char *input)
 {
@@ -28,7 +42,7 @@ static char *output_in(const char *folder, const char *input)
     size_t start = end;
     while (start > 0 && input[start - 1] != '/')
         start--;
-    const bool tiff = ends_with(input, end, ".tif") || ends_with(input, end, ".tiff");
+    const bool tiff = ends_as_tiff(input, end);
     const size_t size = strlen(folder) + end + sizeof "/.tif";
     char *path = malloc(size);
     if (path)

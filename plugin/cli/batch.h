@@ -19,6 +19,10 @@ hbip_status batch_create(const arguments *command, batch *files, hbip_error *err
    no input. */
 hbip_status batch_prepare(batch *files, hbip_error *error);
 
+/* In `--report *.tif out/`, the first input stands where a name was forgotten. This refuses any
+   existing TIFF as the `path` of a text, which may be NULL. */
+hbip_status batch_check_text_result(const char *option, const char *path, hbip_error *error);
+
 /* Removes a folder that batch_prepare made, if it stayed empty. */
 void batch_release(batch *files);
 

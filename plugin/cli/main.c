@@ -108,6 +108,10 @@ static hbip_status check_paths(job *work, hbip_error *error)
             status = results_protect(results_of(work, i), "input", work->files.inputs[i], error);
     }
     if (!status)
+        status = batch_check_text_result("report", command->own[OPTION_REPORT], error);
+    if (!status)
+        status = batch_check_text_result("tune", command->own[OPTION_TUNE], error);
+    if (!status)
         status = protect(work, "settings", command->own[OPTION_SETTINGS], error);
     for (size_t i = 0; !status && i < command->option_count; i++) {
         const hbip_parameter *row = file_option(work, i);

@@ -16,7 +16,7 @@ def contents(folder):
 @pytest.fixture
 def folder(tmp_path, plane):
     (tmp_path / "planes").mkdir()
-    for name in ["flat.tif", "earlier.tif", "planes/z1.tif", "planes/z2.tif"]:
+    for name in ["flat", "flat.tif", "earlier.tif", "planes/z1.tif", "planes/z2.tif"]:
         shutil.copy(plane, tmp_path / name)
     (tmp_path / "hard.tif").hardlink_to(plane)
     (tmp_path / "soft.tif").symlink_to("in.tif")
@@ -35,10 +35,11 @@ def folder(tmp_path, plane):
         ("soft.tif in.tif", "output would overwrite the input"),
         ("planes planes/z2.tif", "output would overwrite part of the input"),
         ("--flat flat.tif in.tif flat.tif", "output would overwrite the flat"),
-        ("--flat flat.tif --report flat.tif in.tif out.tif", "report would overwrite the flat"),
+        ("--flat flat --report flat in.tif out.tif", "report would overwrite the flat"),
         ("--report hard.tif in.tif out.tif", "report would overwrite the input"),
         ("--report ./out.tif in.tif out.tif", "report would overwrite the output"),
         ("--report dangling.json in.tif out.tif", "report would overwrite the output"),
+        ("--report earlier.tif flat.tif in.tif out/", "would replace the image earlier.tif"),
         ("absent.tif out.tif", "absent.tif"),
         ("text.tif out.tif", "text.tif"),
         ("--flat absent.tif in.tif out.tif", "absent.tif"),
