@@ -19,7 +19,7 @@ as_root() {
 is_installed() {
     # By what packages provide too: pkgconf, for one, stands in for pkg-config.
     dpkg-query --show --showformat '${db:Status-Status} ${Package} ${Provides} \n' |
-        grep -E "^installed( .*)? $1[ ,]" >/dev/null
+        grep '^installed ' | tr ' ,' '\n' | grep --fixed-strings --line-regexp -- "$1" >/dev/null
 }
 
 install_packages() {
