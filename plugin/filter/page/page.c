@@ -1,9 +1,9 @@
 /* The order of the page. Its words and its style are in template.html. */
 #include "gallery.h"
 #include "memory.h"
+#include "plain_locale.h"
 #include "plots.h"
 
-#include <locale.h>
 #include <stdlib.h>
 
 static void write_words(hbip_html *html, const char *const *words)
@@ -84,12 +84,9 @@ hbip_status hbip_page_render(hbip_page *page, const hbip_page_labels *labels, co
     hbip_html out = {.file = open_memstream(&page->html, &size)};
     if (!out.file)
         return hbip_out_of_memory(error);
-    /* SVG and the command need decimal points. This touches only the calling thread. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    locale_t hosts = uselocale(plain);
+    const locale_t host = hbip_plain_locale_enter(); /* For SVG and the command. */
     write_page(&out, page, labels);
-    uselocale(hosts);
-    freelocale(plain);
+    hbip_plain_locale_leave(host);
     out.incomplete |= ferror(out.file) != 0;
     if (fclose(out.file) != 0 || out.incomplete || !page->html)
         return hbip_out_of_memory(error);
