@@ -22,6 +22,7 @@ typedef struct {
     char decimal_mark; /* 0 until a number has one. */
     bool row_names, headed;
     size_t empty_line; /* The first below a heading or a number. */
+    size_t gap_line;   /* The heading, if it is numbers after an empty cell. */
 } reader;
 
 static hbip_status refuse(const reader *r, const char *field, const char *reason)
@@ -145,6 +146,44 @@ static void doubt(reader *r, size_t line)
         r->table.doubtful_line = line;
 }
 
+/* Whether every field after the first is a number. If the line was data, they would be. */
+static bool goes_on_in_numbers(char *line)
+{
+    const char separator = separator_of(line);
+    char *rest = line;
+    (void)next_field(&rest, separator);
+    bool numbers = rest && separator != ' ';
+    while (numbers && rest) {
+        const char *field = next_field(&rest, separator);
+        numbers = starts_with_number(field) && !field[strspn(field, "0123456789+-.,eE")];
+    }
+    return numbers;
+}
+
+/* A line above the numbers. Pandas heads columns that have no names with 0, 1 and so on. */
+static void take_heading(reader *r, char *line)
+{
+    const bool counts = strcmp(line, ",0") == 0 || strncmp(line, ",0,1", 4) == 0;
+    r->row_names = strchr(",;", line[strspn(line, " \"")]) != NULL;
+    const bool like_data = !(r->row_names && counts) && goes_on_in_numbers(line);
+    r->gap_line = like_data && r->row_names ? r->line : 0;
+    if (r->headed || like_data)
+        doubt(r, r->line);
+    r->headed = true;
+}
+
+/* Under numbers with an empty first cell, a fraction is more likely a value than a row's name. */
+static hbip_status skip_name(reader *r, char **rest)
+{
+    const char *name = next_field(rest, r->separator);
+    if (!r->gap_line || !strchr(name, '.') || isnan(hbip_parse_number(name, NULL)))
+        return HBIP_OK;
+    return hbip_fail(r->error, HBIP_INVALID,
+                     "%s, line %zu has a missing value in its first cell; if it is a heading, save "
+                     "the table without row names",
+                     r->path, r->gap_line);
+}
+
 static hbip_status take_line(reader *r, char *line)
 {
     if (starts_with_missing_value(line))
@@ -155,19 +194,14 @@ static hbip_status take_line(reader *r, char *line)
     if (!line[strspn(line, " \t\"")])
         return HBIP_OK;
     if (!r->separator && !r->row_names && !starts_with_number(line)) {
-        r->row_names = strchr(",;", line[strspn(line, " \"")]) != NULL;
-        if (r->headed)
-            doubt(r, r->line);
-        r->headed = true;
+        take_heading(r, line);
         return HBIP_OK;
     }
     if (!r->separator)
         r->separator = separator_of(line);
     const size_t before = r->count;
     char *rest = line;
-    if (r->row_names)
-        (void)next_field(&rest, r->separator);
-    hbip_status status = HBIP_OK;
+    hbip_status status = r->row_names ? skip_name(r, &rest) : HBIP_OK;
     while (rest && status == HBIP_OK)
         status = append(r, next_field(&rest, r->separator));
     if (r->table.rows++ == 0)

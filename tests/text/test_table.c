@@ -63,6 +63,7 @@ static void refusals_name_the_cause(void **state)
                                            {"nan\n2\n", "NaN"},
                                            {"1.O\n2\n", "line 1"},
                                            {"1,,2\n", "empty"},
+                                           {"a,b\n,2\n0.5,3\n", "line 2 has a missing value"},
                                            {"0,5\n1,5\n", "decimal marks"},
                                            {"0,5\n1\n", "decimal marks"},
                                            {"\"1,234\",5\n", "thousands"},
@@ -78,10 +79,27 @@ static void refusals_name_the_cause(void **state)
     }
 }
 
+static void a_heading_that_may_be_data_is_doubted(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        size_t line;
+    } cases[] = {{"about 1,2,3\n4,5,6\n", 1}, {",2,3\n4,5,6\n", 1}, {"Scan 12\n4,5,6\n", 0},
+                 {",0,1\n0,5,6\n", 0},        {",0\n0,5\n", 0},     {"x,2nd,z\n4,5,6\n", 0}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        hbip_table table;
+        assert_int_equal(read_text(hbip_table_read, cases[i].text, &table, NULL), HBIP_OK);
+        assert_int_equal(table.doubtful_line, cases[i].line);
+        hbip_table_release(&table);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_dialect_gives_the_same_table),
                                        cmocka_unit_test(a_column_may_be_a_row),
-                                       cmocka_unit_test(refusals_name_the_cause)};
+                                       cmocka_unit_test(refusals_name_the_cause),
+                                       cmocka_unit_test(a_heading_that_may_be_data_is_doubted)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,7 +15,7 @@ typedef struct {
     size_t rows, columns;
     double *values; /* Row by row, and finite. */
     /* The first line that was left out but may have been a row with a bad value, or 0: a heading
-       below another, or an empty line above the last of a single column's numbers. */
+       below another or of numbers, or an empty line above the last of a single column's numbers. */
     size_t doubtful_line;
 } hbip_table;
 
