@@ -4,6 +4,7 @@
 
 #define hbip_conjugate_gradients hbip_conjugate_gradients_double
 #define hbip_curvature_apply hbip_curvature_apply_double
+#define hbip_curvature_rewrite hbip_curvature_rewrite_double
 #define hbip_curvature_root hbip_curvature_root_double
 #define hbip_curvature_slope hbip_curvature_slope_double
 #define hbip_data_curvature hbip_data_curvature_double
@@ -25,7 +26,7 @@
 #define hbip_level_scratch hbip_level_scratch_double
 #define hbip_level_stream hbip_level_stream_double
 #define hbip_mask_create hbip_mask_create_double
-#define hbip_morozov_solve hbip_morozov_solve_double
+#define hbip_morozov_step hbip_morozov_step_double
 #define hbip_newton_create hbip_newton_create_double
 #define hbip_newton_create_with hbip_newton_create_with_double
 #define hbip_objective hbip_objective_double

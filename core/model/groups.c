@@ -128,27 +128,95 @@ double hbip_groups_gap(const hbip_groups *groups, double eta, const real *z, con
            for_groups(add_gaps, (group_pass){.at = {*groups, eta, z, .p = p}, .scale = scale});
 }
 
-/* output = H input + scale * slope */
+/* The groups of one run at consecutive sites, and vectors whose bands are `stride` apart. */
+typedef struct {
+    size_t group, sites;
+    span at;           /* Of the first group, in z and p. */
+    const real *roots; /* R, one a band; or NULL for I. */
+    bool moves;        /* If not, the input is 0 and is not read. */
+    const real *input;
+    real *output;
+    size_t stride;
+} strip;
+
+/* Adds the terms that the dual brings into H R input. */
+HBIP_INLINE void add_coupling(const hbip_curvature *at, strip s, real *of_p, real *of_z)
+{
+    real along_z[HBIP_BLOCK], along_p[HBIP_BLOCK];
+    for (size_t i = 0; i < s.sites; i++)
+        along_z[i] = along_p[i] = 0;
+    for (size_t k = s.at.first, b = 0; k < s.at.end; k += s.at.stride, b++) {
+        const real root = s.roots ? s.roots[b] : 1, *v = s.input + b * s.stride;
+        for (size_t i = 0; i < s.sites; i++) {
+            along_z[i] += root * v[i] * at->z[k + i];
+            along_p[i] += root * v[i] * at->p[k + i];
+        }
+    }
+    for (size_t i = 0; i < s.sites; i++) {
+        const real half = (real)M_SQRT1_2 / (2 * at->theta[s.group + i] - (real)at->eta);
+        of_p[i] -= half * along_z[i];
+        of_z[i] -= half * along_p[i];
+    }
+}
+
+/* output = factor R (H R input + slopes * the slope) */
+HBIP_INLINE void bend_strip(const hbip_curvature *at, strip s, real factor, real slopes)
+{
+    real weight[HBIP_BLOCK], of_p[HBIP_BLOCK], of_z[HBIP_BLOCK];
+    for (size_t i = 0; i < s.sites; i++) {
+        weight[i] = factor * (real)M_SQRT1_2 / at->theta[s.group + i];
+        of_p[i] = 0;
+        of_z[i] = slopes;
+    }
+    const bool coupled = at->p && s.moves;
+    if (coupled)
+        add_coupling(at, s, of_p, of_z);
+    for (size_t k = s.at.first, b = 0; k < s.at.end; k += s.at.stride, b++) {
+        const real root = s.roots ? s.roots[b] : 1;
+        for (size_t i = 0, j = b * s.stride; i < s.sites; i++, j++) {
+            real sum = s.moves ? root * s.input[j] : 0;
+            if (coupled)
+                sum += of_p[i] * at->p[k + i];
+            if (coupled || slopes != 0)
+                sum += of_z[i] * at->z[k + i];
+            s.output[j] = root * weight[i] * sum;
+        }
+    }
+}
+
 static void bend(void *context, size_t first, size_t count, double *sums)
 {
     (void)sums;
     const group_pass pass = *(const group_pass *)context;
-    const hbip_curvature at = pass.at;
     for (size_t j = first; j < first + count; j++) {
-        const span s = span_of(&at.groups, j);
-        const double weight = M_SQRT1_2 / at.theta[j];
-        double of_p = 0;
-        double of_z = pass.scale;
-        if (at.p && pass.input) {
-            const double half = M_SQRT1_2 / (2 * at.theta[j] - at.eta);
-            of_p = -half * inner(s, at.z, pass.input);
-            of_z -= half * inner(s, at.p, pass.input);
-        }
-        for (size_t k = s.first; k < s.end; k += s.stride) {
-            const double sum = (pass.input ? pass.input[k] : 0) + (at.p ? of_p * at.p[k] : 0);
-            pass.output[k] = (real)(weight * (sum + of_z * at.z[k]));
-        }
+        const span s = span_of(&pass.at.groups, j);
+        const real *input = (pass.input ? pass.input : pass.output) + s.first;
+        bend_strip(
+            &pass.at,
+            (strip){j, 1, s, NULL, pass.input != NULL, input, pass.output + s.first, s.stride}, 1,
+            (real)pass.scale);
     }
+}
+
+HBIP_KERNEL static double bend_block(const void *context, const hbip_block *block)
+{
+    const hbip_scaled_curvature self = *(const hbip_scaled_curvature *)context;
+    const hbip_groups *groups = &self.curvature.groups;
+    for (size_t run = 0; run < groups->runs; run++) {
+        const size_t band = groups->starts[run], group = run * groups->sites + block->first_site;
+        if (band < block->first_band || band >= block->first_band + block->bands)
+            continue;
+        real *values = block->values + (band - block->first_band) * block->stride;
+        const strip s = {group,  block->sites, span_of(groups, group), self.roots + band, true,
+                         values, values,       block->stride};
+        bend_strip(&self.curvature, s, (real)self.lambda, 0);
+    }
+    return 0;
+}
+
+hbip_rewrite hbip_curvature_rewrite(const hbip_scaled_curvature *curvature)
+{
+    return (hbip_rewrite){bend_block, curvature};
 }
 
 void hbip_curvature_apply(const hbip_curvature *curvature, real *v)

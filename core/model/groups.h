@@ -51,6 +51,15 @@ typedef struct {
 /* v = H v */
 void hbip_curvature_apply(const hbip_curvature *curvature, real *v);
 
+typedef struct {
+    hbip_curvature curvature;
+    double lambda;
+    const real *roots; /* R, the root of each band's precision. */
+} hbip_scaled_curvature;
+
+/* v = lambda R H R v, for the blocks of a frame that hold whole groups. */
+hbip_rewrite hbip_curvature_rewrite(const hbip_scaled_curvature *curvature);
+
 /* v = the slope + H `change`, the slope predicted after that change of z. `change` may be NULL for
    none. It may be v. */
 void hbip_curvature_slope(const hbip_curvature *curvature, const real *change, real *v);

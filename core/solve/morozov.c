@@ -5,6 +5,9 @@
 
 enum { MAX_ITERATIONS = 1000 };
 
+/* The relative change of the coefficients that ends the solve. */
+static const double least_change = 1e-4;
+
 /* Shortens the step that would take the data term below the discrepancy, so that u depends
    continuously on theta and the outer iteration can settle. */
 static double limit(void *context, double length)
@@ -27,7 +30,8 @@ static double limit(void *context, double length)
     return length;
 }
 
-hbip_status hbip_morozov_solve(hbip_system *self, hbip_error *error)
+/* Sets `step` to the next u itself. */
+static hbip_status solve(hbip_system *self, hbip_error *error)
 {
     hbip_operator *model = self->problem->model;
     hbip_clear(self->misfit, self->data * sizeof(real));
@@ -44,5 +48,39 @@ hbip_status hbip_morozov_solve(hbip_system *self, hbip_error *error)
                                       self->scratch, error);
     for (size_t i = 0; self->problem->unknown == HBIP_NONNEGATIVE && i < self->unknowns; i++)
         self->step[i] = self->step[i] > 0 ? self->step[i] : 0;
+    return status;
+}
+
+/* These updates minimise nothing, and may cycle. So u takes less of them whenever they turn back.
+ */
+static void relax(hbip_system *self, real *u)
+{
+    real *update = self->step;
+    for (size_t i = 0; i < self->unknowns; i++)
+        update[i] -= u[i];
+    if (self->relaxation == 0)
+        self->relaxation = 1;
+    else if (hbip_dot(self->unknowns, update, self->last_update) < 0)
+        self->relaxation /= 2;
+    else
+        self->relaxation = fmin(1.1 * self->relaxation, 1);
+    for (size_t i = 0; i < self->unknowns; i++) {
+        u[i] += (real)self->relaxation * update[i];
+        self->last_update[i] = update[i];
+    }
+}
+
+hbip_status hbip_morozov_step(hbip_system *self, real *u, bool *settled, hbip_error *error)
+{
+    hbip_status status = hbip_system_linearise(self, u, error);
+    if (status == HBIP_OK)
+        status = solve(self, error);
+    if (status != HBIP_OK)
+        return status;
+    relax(self, u);
+    status = hbip_system_analyse(self->problem, self->step, self->change, error);
+    const size_t count = self->coefficients;
+    *settled = self->relaxation * sqrt(hbip_dot(count, self->change, self->change)) <=
+               least_change * sqrt(hbip_dot(count, self->z, self->z));
     return status;
 }

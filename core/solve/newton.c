@@ -23,11 +23,11 @@ static const double of_decrement = 0.1, of_gap = 0.01;
 static const real nearest_approach = (real)0.01;
 /* The same for p's distance from its bound, where the curvature would vanish. */
 static const double dual_approach = 0.1;
+/* Far below any objective, but the barrier's products must not vanish. */
+static const double least_barrier = sizeof(real) < sizeof(double) ? FLT_MIN / FLT_EPSILON : 1e-140;
 /* Of conjugate gradients, where no gap is wanted. */
 static const hbip_accuracy rough = {40, 0.1, INFINITY};
 static const size_t most_inner_iterations = 2000;
-/* With Morozov's stop, the relative step that ends the solve. */
-static const double settled = 1e-6;
 
 typedef struct {
     hbip_solver base;
@@ -46,7 +46,7 @@ static double barrier_terms(const hbip_system *s)
 static void set_barrier(hbip_system *s, double share)
 {
     const hbip_penalty *penalty = &s->problem->penalty;
-    s->mu = fmax(share / barrier_terms(s), FLT_MIN / FLT_EPSILON * (s->p || s->barrier));
+    s->mu = fmax(share / barrier_terms(s), least_barrier * (s->p || s->barrier));
     s->eta = s->p ? fmax(penalty->eta, M_SQRT2 * s->mu / penalty->lambda) : penalty->eta;
 }
 
@@ -221,19 +221,8 @@ static hbip_status measure(newton *self, hbip_iterate *iterate, hbip_error *erro
 static hbip_status morozov_step(hbip_solver *solver, hbip_iterate *iterate, hbip_error *error)
 {
     newton *self = (newton *)solver;
-    hbip_system *s = &self->system;
-    hbip_status status = hbip_system_linearise(s, self->u, error);
-    if (status == HBIP_OK)
-        status = hbip_morozov_solve(s, error);
-    if (status != HBIP_OK)
-        return status;
-    double moved = 0;
-    for (size_t i = 0; i < s->unknowns; i++) {
-        moved += pow(s->step[i] - self->u[i], 2);
-        self->u[i] = s->step[i];
-    }
-    iterate->stalled = moved <= settled * settled * hbip_dot(s->unknowns, self->u, self->u);
-    return measure(self, iterate, error);
+    const hbip_status status = hbip_morozov_step(&self->system, self->u, &iterate->stalled, error);
+    return status == HBIP_OK ? measure(self, iterate, error) : status;
 }
 
 /* Lifts u to where the barrier balances a typical pull of the data and the penalty. */
@@ -263,6 +252,7 @@ static hbip_status start(hbip_solver *solver, real *u, hbip_iterate *iterate, hb
     const hbip_penalty *penalty = &s->problem->penalty;
     self->u = u;
     self->idle_steps = 0;
+    s->relaxation = 0;
     if (!s->p && !(penalty->eta > 0))
         return hbip_fail(error, HBIP_INVALID, "IAS needs eta above 0; Newton also takes 0");
     if (!(penalty->lambda > 0))

@@ -44,7 +44,7 @@ typedef struct {
     /* Solve the equations closely enough for a duality gap, and stop on it. Gaussian data only. */
     bool certify;
     /* If positive, IAS ends conjugate gradients once the data term is down to this (Morozov's
-       principle), and stops when u settles. Gaussian data only. */
+       principle), and stops when the coefficients settle. Gaussian data only. */
     double discrepancy;
 } hbip_newton_settings;
 

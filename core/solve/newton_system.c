@@ -77,6 +77,8 @@ hbip_status hbip_system_create(hbip_system *self, const hbip_problem *problem,
         self->multiplier = vector_of(n, &allocated);
         self->barrier = vector_of(n, &allocated);
     }
+    if (settings.discrepancy > 0)
+        self->last_update = vector_of(n, &allocated);
     self->misfit = vector_of(self->data, &allocated);
     self->weight = vector_of(self->data, &allocated);
     self->image = vector_of(2 * self->data, &allocated);
@@ -85,15 +87,17 @@ hbip_status hbip_system_create(hbip_system *self, const hbip_problem *problem,
     if (!settings.alternate)
         self->p = vector_of(self->coefficients, &allocated);
     self->theta = vector_of(hbip_group_count(&self->groups), &allocated);
+    self->roots = vector_of(problem->frame->bands, &allocated);
     return allocated ? HBIP_OK : hbip_out_of_memory(error);
 }
 
 void hbip_system_release(hbip_system *self)
 {
-    void *owned[] = {self->own_starts, self->step,    self->gradient, self->residual,
-                     self->work,       self->scratch, self->diagonal, self->multiplier,
-                     self->barrier,    self->misfit,  self->weight,   self->image,
-                     self->z,          self->change,  self->p,        self->theta};
+    void *owned[] = {self->own_starts, self->step,       self->gradient, self->residual,
+                     self->work,       self->scratch,    self->diagonal, self->multiplier,
+                     self->barrier,    self->misfit,     self->weight,   self->image,
+                     self->z,          self->change,     self->p,        self->theta,
+                     self->roots,      self->last_update};
     for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
         free(owned[i]);
 }
@@ -212,6 +216,36 @@ hbip_status hbip_system_multiply(void *context, const real *vector, real *result
     return status;
 }
 
+HBIP_KERNEL static double weigh_block(const void *weights, const hbip_block *block)
+{
+    const real *weight = (const real *)weights + block->first_site;
+    for (size_t i = 0; i < block->sites; i++)
+        block->values[i] *= weight[i];
+    return 0;
+}
+
+/* The same product, block by block in the cache. */
+static hbip_status multiply_streamed(void *context, const real *vector, real *result,
+                                     hbip_error *error)
+{
+    hbip_system *self = context;
+    const hbip_problem *problem = self->problem;
+    for (size_t b = 0; b < problem->frame->bands; b++)
+        self->roots[b] = problem->penalty.precision ? hbip_sqrt(problem->penalty.precision[b]) : 1;
+    const hbip_scaled_curvature curvature = {hbip_system_curvature(self), problem->penalty.lambda,
+                                             self->roots};
+    double unused = 0;
+    hbip_status status =
+        hbip_operator_stream(problem->model, vector, (hbip_rewrite){weigh_block, self->weight},
+                             HBIP_REPLACE, result, &unused, error);
+    if (status == HBIP_OK)
+        status = hbip_operator_stream(problem->frame, vector, hbip_curvature_rewrite(&curvature),
+                                      HBIP_ADD, result, &unused, error);
+    if (status == HBIP_OK && self->barrier)
+        product(self->unknowns, (product_pass){1, vector, self->barrier, HBIP_ADD, result});
+    return status;
+}
+
 hbip_status hbip_system_precondition(void *context, real *vector, hbip_error *error)
 {
     const hbip_system *self = context;
@@ -223,7 +257,10 @@ hbip_status hbip_system_precondition(void *context, real *vector, hbip_error *er
 
 hbip_status hbip_system_solve(hbip_system *self, hbip_accuracy accuracy, hbip_error *error)
 {
-    const hbip_equations equations = {self->unknowns, hbip_system_multiply,
+    const bool streams = !self->settings.groups && self->problem->model->slots->stream &&
+                         self->problem->frame->slots->stream;
+    const hbip_equations equations = {self->unknowns,
+                                      streams ? multiply_streamed : hbip_system_multiply,
                                       hbip_system_precondition, NULL, self};
     product(self->unknowns, (product_pass){-1, self->gradient, NULL, HBIP_REPLACE, self->residual});
     return hbip_conjugate_gradients(&equations, accuracy, self->residual, self->step, self->scratch,

@@ -11,15 +11,18 @@ typedef struct {
     size_t unknowns, data, coefficients, present;
     hbip_groups groups;
     size_t *own_starts;
-    double eta, mu; /* The smoothing and the barrier's weight, on their way down. */
+    double eta, mu;    /* The smoothing and the barrier's weight, on their way down. */
+    double relaxation; /* With Morozov's stop, the share of an update that u takes; 0 at first. */
 
     /* One entry an unknown. Those of the barrier are NULL without one. */
     real *step, *gradient, *residual, *work, *diagonal, *scratch;
     real *multiplier, *barrier;
+    real *last_update; /* Only with Morozov's stop. */
     /* One entry a datum: the term's gradient and curvature. `image` holds two such vectors. */
     real *misfit, *weight, *image;
     /* One entry a coefficient, and for theta a group. IAS has no p. */
     real *z, *p, *change, *theta;
+    real *roots; /* Of each band's precision. */
 } hbip_system;
 
 hbip_status hbip_system_create(hbip_system *self, const hbip_problem *problem,
@@ -52,7 +55,7 @@ hbip_status hbip_system_solve(hbip_system *self, hbip_accuracy accuracy, hbip_er
 /* In newton_diagonal.c: the preconditioner where the settings give none. */
 hbip_status hbip_system_fit_diagonal(hbip_system *self, hbip_error *error);
 
-/* In morozov.c: after linearising, sets `step` to the next u itself. */
-hbip_status hbip_morozov_solve(hbip_system *self, hbip_error *error);
+/* In morozov.c: after evaluating u, a whole iteration. */
+hbip_status hbip_morozov_step(hbip_system *self, real *u, bool *settled, hbip_error *error);
 
 #endif

@@ -51,6 +51,23 @@ static void the_root_squares_to_the_curvature(void **state)
     }
 }
 
+static void a_block_bends_as_the_whole_does(void **state)
+{
+    (void)state;
+    const hbip_groups bands = {(const size_t[]){0, 1, 3}, 2, 2};
+    const double roots[] = {2, 0.5, 3};
+    double theta[4], whole[SIZE] = {1, 2, 3, 4, 5, 6}, last_site[] = {4, 0, 0, 6};
+    hbip_groups_variances(&bands, eta, z, theta);
+    const hbip_scaled_curvature scaled = {{bands, eta, z, theta, dual}, 7, roots};
+    for (size_t k = 0; k < SIZE; k++)
+        whole[k] *= roots[k / 2];
+    hbip_curvature_apply(&scaled.curvature, whole);
+    const hbip_rewrite rewrite = hbip_curvature_rewrite(&scaled);
+    rewrite.apply(rewrite.context, &(hbip_block){last_site, 3, 1, 1, .first_band = 1, .bands = 2});
+    assert_close(last_site[0], 7 * roots[1] * whole[3], 1e-12);
+    assert_close(last_site[3], 7 * roots[2] * whole[5], 1e-12);
+}
+
 static void the_gap_is_that_of_fenchel_and_young(void **state)
 {
     (void)state;
@@ -68,6 +85,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(slope_and_curvature_are_the_derivatives),
                                        cmocka_unit_test(the_root_squares_to_the_curvature),
+                                       cmocka_unit_test(a_block_bends_as_the_whole_does),
                                        cmocka_unit_test(the_gap_is_that_of_fenchel_and_young)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -101,7 +101,7 @@ def test_a_path_over_both(tmp_path):
 
 def test_morozov_stops_at_the_noise(tmp_path):
     fit = solve(tmp_path, Y, matrix=A, lam=1e-3, eta=1e-3, noise=0.5, morozov=True)
-    assert 0.25 < np.sqrt(np.mean((Y - A @ fit.u) ** 2)) <= 0.5
+    assert np.sqrt(np.mean((Y - A @ fit.u) ** 2)) == pytest.approx(0.5, rel=1e-9)
 
 
 @pytest.mark.parametrize(
