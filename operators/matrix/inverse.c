@@ -64,6 +64,36 @@ hbip_status hbip_inverse_factor(hbip_matrix_inverse *self, const double *barrier
     return status == HBIP_OK ? status : hbip_out_of_memory(error);
 }
 
+static double affordable_entries(const hbip_matrix *matrix, const hbip_rows *analysis)
+{
+    const size_t given = hbip_matrix_entries(matrix) + hbip_rows_entries(analysis);
+    return fmax(budget_multiple * (double)given, least_budget);
+}
+
+static bool is_dense(const hbip_rows *rows)
+{
+    return (double)hbip_rows_entries(rows) >
+           dense_share * (double)rows->count * (double)rows->columns;
+}
+
+hbip_status hbip_inverse_prior_create(const hbip_matrix *matrix, const hbip_rows *analysis,
+                                      hbip_matrix_inverse **result, hbip_error *error)
+{
+    const hbip_factor_budget budget = {affordable_entries(matrix, analysis), INFINITY};
+    const bool square_fits = 2 * pow((double)matrix->columns, 2) <= budget.entries;
+    hbip_status status = HBIP_OK;
+    *result = NULL;
+    if (!square_fits || !is_dense(analysis))
+        status =
+            hbip_inverse_sparse_create(matrix, analysis, HBIP_INVERSE_PRIOR, budget, result, error);
+    if (status != HBIP_OK || *result)
+        return status;
+    return square_fits
+               ? hbip_inverse_dense_create(matrix, analysis, HBIP_INVERSE_PRIOR, result, error)
+               : hbip_fail(error, HBIP_INVALID,
+                           "Morozov's stop must factorise D'D, and this D is too large for that");
+}
+
 hbip_status hbip_inverse_choose(const hbip_matrix *matrix, const hbip_rows *analysis,
                                 hbip_matrix_inverse **result, hbip_error *error)
 {
@@ -71,15 +101,14 @@ hbip_status hbip_inverse_choose(const hbip_matrix *matrix, const hbip_rows *anal
     const double d = (double)matrix->columns;
     const double in_a = (double)hbip_matrix_entries(matrix);
     const double in_b = (double)hbip_rows_entries(analysis);
-    const double entries = fmax(budget_multiple * (in_a + in_b), least_budget);
+    const double entries = affordable_entries(matrix, analysis);
     const bool known = matrix->layout != HBIP_MATRIX_FREE;
     const bool dense_a = in_a > dense_share * n * d;
-    const bool dense_b = in_b > dense_share * (double)analysis->count * d;
     const bool square_fits = known && 2 * d * d <= entries;
     const bool wide = known && 2 * n <= d && n * n <= entries;
     *result = NULL;
-    if (square_fits && (d <= ALWAYS_DENSE || dense_b || (dense_a && !wide)))
-        return hbip_inverse_dense_create(matrix, analysis, result, error);
+    if (square_fits && (d <= ALWAYS_DENSE || is_dense(analysis) || (dense_a && !wide)))
+        return hbip_inverse_dense_create(matrix, analysis, HBIP_INVERSE_DENSE, result, error);
 
     hbip_status status = HBIP_OK;
     /* Woodbury's identity costs n solves and products, and a dense factor of side n. */
@@ -93,12 +122,11 @@ hbip_status hbip_inverse_choose(const hbip_matrix *matrix, const hbip_rows *anal
         status =
             hbip_inverse_sparse_create(matrix, analysis, HBIP_INVERSE_WIDE, budget, result, error);
     if (status == HBIP_OK && !*result && square_fits)
-        status = hbip_inverse_dense_create(matrix, analysis, result, error);
+        status = hbip_inverse_dense_create(matrix, analysis, HBIP_INVERSE_DENSE, result, error);
     if (status == HBIP_OK && !*result)
         status = hbip_inverse_sparse_create(matrix, analysis, HBIP_INVERSE_PENALTY, budget, result,
                                             error);
     if (status == HBIP_OK && !*result)
-        status =
-            hbip_inverse_diagonal_create(matrix, analysis, HBIP_INVERSE_DIAGONAL, result, error);
+        status = hbip_inverse_diagonal_create(matrix, analysis, result, error);
     return status;
 }

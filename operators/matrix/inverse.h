@@ -12,8 +12,12 @@ typedef enum {
     HBIP_INVERSE_WIDE,     /* That without A'A, which Woodbury's identity then adds. */
     HBIP_INVERSE_PENALTY,  /* That with the diagonal of A'A in its place. */
     HBIP_INVERSE_DIAGONAL, /* Of everything, also for clusters of unknowns that move together. */
-    HBIP_INVERSE_PRIOR     /* The diagonal without A'A: the papers' priorconditioner. */
+    HBIP_INVERSE_PRIOR     /* Cholesky without A'A: the papers' priorconditioner. */
 } hbip_inverse_kind;
+
+/* A factor without A'A takes this share of its diagonal. Otherwise it is singular where only the
+   data hold u, and Woodbury's identity cancels every digit. Conjugate gradients make up for it. */
+#define HBIP_DATA_RIDGE 1e-9
 
 /* What every kind starts with. A and B must outlive it. B is as analysis.h makes it. */
 typedef struct {
@@ -30,19 +34,23 @@ typedef struct {
 hbip_status hbip_inverse_choose(const hbip_matrix *matrix, const hbip_rows *analysis,
                                 hbip_matrix_inverse **result, hbip_error *error);
 
-/* For HBIP_INVERSE_DIAGONAL and HBIP_INVERSE_PRIOR. */
-hbip_status hbip_inverse_diagonal_create(const hbip_matrix *matrix, const hbip_rows *analysis,
-                                         hbip_inverse_kind kind, hbip_matrix_inverse **result,
-                                         hbip_error *error);
-
-hbip_status hbip_inverse_dense_create(const hbip_matrix *matrix, const hbip_rows *analysis,
+/* For Morozov's stop. Fails if the factor would exceed that memory. */
+hbip_status hbip_inverse_prior_create(const hbip_matrix *matrix, const hbip_rows *analysis,
                                       hbip_matrix_inverse **result, hbip_error *error);
+
+hbip_status hbip_inverse_diagonal_create(const hbip_matrix *matrix, const hbip_rows *analysis,
+                                         hbip_matrix_inverse **result, hbip_error *error);
+
+/* For HBIP_INVERSE_DENSE and HBIP_INVERSE_PRIOR. */
+hbip_status hbip_inverse_dense_create(const hbip_matrix *matrix, const hbip_rows *analysis,
+                                      hbip_inverse_kind kind, hbip_matrix_inverse **result,
+                                      hbip_error *error);
 
 typedef struct {
     double entries, operations;
 } hbip_factor_budget;
 
-/* For the three kinds on CHOLMOD. The result is NULL if the factor would exceed the budget. */
+/* For the four kinds on CHOLMOD. The result is NULL if the factor would exceed the budget. */
 hbip_status hbip_inverse_sparse_create(const hbip_matrix *matrix, const hbip_rows *analysis,
                                        hbip_inverse_kind kind, hbip_factor_budget budget,
                                        hbip_matrix_inverse **result, hbip_error *error);

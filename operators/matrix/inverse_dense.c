@@ -11,7 +11,7 @@ enum { PANEL = 128, WIDE_ROW = 8 };
 /* Symmetric matrices are column-major, and keep their lower triangles. */
 typedef struct {
     hbip_matrix_inverse common;
-    double *normal; /* A'A */
+    double *normal; /* A'A, or the prior's ridge. */
     double *factor;
     double *panel; /* Wide rows, until there are enough of them for BLAS. */
 } dense_inverse;
@@ -45,6 +45,11 @@ static void add_gram(const hbip_rows *rows, const double *values, double *panel,
 static hbip_status form_normal(dense_inverse *self, hbip_error *error)
 {
     const hbip_matrix *a = self->common.matrix;
+    if (self->common.kind == HBIP_INVERSE_PRIOR) {
+        for (size_t i = 0; i < a->columns; i++)
+            self->normal[i + i * a->columns] = HBIP_DATA_RIDGE * self->common.data_diagonal[i];
+        return HBIP_OK;
+    }
     if (hbip_matrix_is_dense(a)) {
         const bool by_rows = a->layout == HBIP_ROW_MAJOR;
         cblas_dsyrk(CblasColMajor, CblasLower, by_rows ? CblasNoTrans : CblasTrans, (int)a->columns,
@@ -102,17 +107,17 @@ static void destroy(hbip_inverse *base)
 }
 
 hbip_status hbip_inverse_dense_create(const hbip_matrix *matrix, const hbip_rows *analysis,
-                                      hbip_matrix_inverse **result, hbip_error *error)
+                                      hbip_inverse_kind kind, hbip_matrix_inverse **result,
+                                      hbip_error *error)
 {
     dense_inverse *self = malloc(sizeof *self);
     if (!self)
         return hbip_out_of_memory(error);
     const size_t d = matrix->columns;
-    *self =
-        (dense_inverse){{{fit, apply, destroy}, HBIP_INVERSE_DENSE, matrix, .analysis = analysis},
-                        hbip_allocate_zeroed(d * d, sizeof(double)),
-                        hbip_allocate(d * d, sizeof(double)),
-                        hbip_allocate(PANEL * d, sizeof(double))};
+    *self = (dense_inverse){{{fit, apply, destroy}, kind, matrix, .analysis = analysis},
+                            hbip_allocate_zeroed(d * d, sizeof(double)),
+                            hbip_allocate(d * d, sizeof(double)),
+                            hbip_allocate(PANEL * d, sizeof(double))};
     hbip_status status = self->normal && self->factor && self->panel
                              ? hbip_inverse_prepare(&self->common, error)
                              : hbip_out_of_memory(error);

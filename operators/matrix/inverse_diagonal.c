@@ -3,6 +3,7 @@
    inverse of the curvature along its own indicator. */
 #include "inverse.h"
 
+#include "graph.h"
 #include "memory.h"
 
 #include <stdlib.h>
@@ -22,15 +23,6 @@ typedef struct {
     double *sums;
 } diagonal_inverse;
 
-static int32_t root_of(int32_t *parent, int32_t i)
-{
-    while (parent[i] != i) {
-        parent[i] = parent[parent[i]];
-        i = parent[i];
-    }
-    return i;
-}
-
 static bool is_difference(const hbip_rows *b, size_t row)
 {
     return hbip_row_width(b, row) == 2 &&
@@ -48,8 +40,8 @@ static bool join_clusters(const hbip_matrix_inverse *self, double stiffness, int
         const int64_t k = b->starts[row];
         if (!is_difference(b, row) || self->weighted[k] * self->weighted[k] < stiffness)
             continue;
-        const int32_t one = root_of(cluster, b->indices[k]);
-        const int32_t other = root_of(cluster, b->indices[k + 1]);
+        const int32_t one = hbip_root_of(cluster, b->indices[k]);
+        const int32_t other = hbip_root_of(cluster, b->indices[k + 1]);
         if (one == other)
             continue;
         cluster[one < other ? other : one] = one < other ? one : other;
@@ -107,8 +99,7 @@ static hbip_status fit(hbip_inverse *base, double lambda, const hbip_curvature *
     (void)error;
     hbip_matrix_inverse *common = (hbip_matrix_inverse *)base;
     hbip_inverse_weigh(common, lambda, curvature, barrier);
-    if (common->kind == HBIP_INVERSE_DIAGONAL)
-        fit_clusters((diagonal_inverse *)base, barrier);
+    fit_clusters((diagonal_inverse *)base, barrier);
     return HBIP_OK;
 }
 
@@ -119,10 +110,8 @@ static hbip_status apply(hbip_inverse *base, double *vector, hbip_error *error)
     const hbip_matrix_inverse *common = &self->common;
     const size_t d = common->matrix->columns;
     double *input = memcpy(self->sums + d, vector, d * sizeof *vector);
-    for (size_t i = 0; i < d; i++) {
-        const bool prior_only = common->kind == HBIP_INVERSE_PRIOR && common->diagonal[i] > 0;
-        vector[i] /= common->diagonal[i] + (prior_only ? 0 : common->data_diagonal[i]);
-    }
+    for (size_t i = 0; i < d; i++)
+        vector[i] /= common->diagonal[i] + common->data_diagonal[i];
     for (size_t rung = 0; rung < self->rungs; rung++) {
         const int32_t *cluster = self->cluster + rung * d;
         const double *gain = self->gain + rung * d;
@@ -146,18 +135,18 @@ static void destroy(hbip_inverse *base)
 }
 
 hbip_status hbip_inverse_diagonal_create(const hbip_matrix *matrix, const hbip_rows *analysis,
-                                         hbip_inverse_kind kind, hbip_matrix_inverse **result,
-                                         hbip_error *error)
+                                         hbip_matrix_inverse **result, hbip_error *error)
 {
     diagonal_inverse *self = malloc(sizeof *self);
     if (!self)
         return hbip_out_of_memory(error);
     const size_t d = matrix->columns;
-    *self = (diagonal_inverse){{{fit, apply, destroy}, kind, matrix, .analysis = analysis},
-                               hbip_allocate(RUNGS * d, sizeof(int32_t)),
-                               hbip_allocate(RUNGS * d, sizeof(double)),
-                               0,
-                               hbip_allocate(2 * d, sizeof(double))};
+    *self = (diagonal_inverse){
+        {{fit, apply, destroy}, HBIP_INVERSE_DIAGONAL, matrix, .analysis = analysis},
+        hbip_allocate(RUNGS * d, sizeof(int32_t)),
+        hbip_allocate(RUNGS * d, sizeof(double)),
+        0,
+        hbip_allocate(2 * d, sizeof(double))};
     const hbip_status status = self->cluster && self->gain && self->sums
                                    ? hbip_inverse_prepare(&self->common, error)
                                    : hbip_out_of_memory(error);

@@ -12,10 +12,6 @@
 
 enum { PANEL = 32 };
 
-/* Woodbury's identity cancels as many digits as K lacks where only the data hold u, so K takes this
-   share of their diagonal. Conjugate gradients make up for it. */
-static const double wide_ridge = 1e-9;
-
 typedef struct {
     hbip_matrix_inverse common;
     cholmod_common cholmod;
@@ -106,9 +102,9 @@ static hbip_status factor(hbip_matrix_inverse *common, const double *barrier, do
     sparse_inverse *self = (sparse_inverse *)common;
     const size_t entries = hbip_rows_entries(common->analysis);
     double *values = memcpy(self->root->x, common->weighted, entries * sizeof *values);
-    const double data_share = common->kind == HBIP_INVERSE_PENALTY ? 1
-                              : common->kind == HBIP_INVERSE_WIDE  ? wide_ridge + ridge
-                                                                   : ridge;
+    const double data_share = common->kind == HBIP_INVERSE_PENALTY  ? 1
+                              : common->kind == HBIP_INVERSE_SPARSE ? ridge
+                                                                    : HBIP_DATA_RIDGE + ridge;
     for (size_t i = 0; i < common->matrix->columns; i++)
         values[entries + i] = sqrt((barrier ? barrier[i] : 0) + ridge * common->diagonal[i] +
                                    data_share * common->data_diagonal[i]);

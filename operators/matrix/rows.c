@@ -1,5 +1,6 @@
 #include "rows.h"
 
+#include "graph.h"
 #include "memory.h"
 
 #include <stdlib.h>
@@ -66,6 +67,8 @@ hbip_status hbip_rows_allocate_entries(hbip_rows *rows, hbip_error *error)
 
 hbip_status hbip_rows_of(const hbip_matrix *matrix, hbip_rows *result, hbip_error *error)
 {
+    if (hbip_matrix_graph(matrix))
+        return hbip_graph_rows(hbip_matrix_graph(matrix), result, error);
     *result = (hbip_rows){matrix->rows, matrix->columns,
                           .starts = hbip_allocate_zeroed(matrix->rows + 2, sizeof(int64_t))};
     if (!result->starts)

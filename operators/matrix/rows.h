@@ -11,8 +11,8 @@ typedef struct {
     double *values;
 } hbip_rows;
 
-/* The entries that are not zero. An operator is applied to every unit vector, twice. Release the
-   result even after a failure. */
+/* The entries that are not zero. An operator, unless it is a grid's (graph.h), is applied to every
+   unit vector, twice. Release the result even after a failure. */
 hbip_status hbip_rows_of(const hbip_matrix *matrix, hbip_rows *result, hbip_error *error);
 
 /* Allocates `indices` and `values` once `starts` is known. The values are zero. */

@@ -22,9 +22,3 @@ void hbip_differences_edge(hbip_differences *self, size_t from, size_t to, doubl
     hbip_triplets_add(&self->entries, self->rows, from, weight);
     hbip_triplets_add(&self->entries, self->rows++, to, -weight);
 }
-
-void hbip_differences_identity(hbip_differences *self, double weight)
-{
-    for (size_t site = 0; site < self->columns; site++)
-        hbip_triplets_add(&self->entries, self->rows++, site, weight);
-}

@@ -19,7 +19,4 @@ void hbip_differences_along(hbip_differences *self, int order, size_t length, si
 /* One row: weight (u[from] - u[to]). */
 void hbip_differences_edge(hbip_differences *self, size_t from, size_t to, double weight);
 
-/* The rows of weight I. */
-void hbip_differences_identity(hbip_differences *self, double weight);
-
 #endif

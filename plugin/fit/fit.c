@@ -195,8 +195,8 @@ static hbip_status conclude(hbip_fit_session *fit, const hbip_regression_options
                             const hbip_regression_result *solved, hbip_fit_result *result)
 {
     result->u = copy_of(solved->u, result->unknowns);
-    result->theta = copy_of(solved->theta, result->groups);
-    if (!result->u || !result->theta)
+    result->theta = solved->theta ? copy_of(solved->theta, result->groups) : NULL;
+    if (!result->u || (solved->theta && !result->theta))
         return hbip_out_of_memory(fit->error);
     const hbip_status status =
         fit->used.theory ? hbip_fit_assess(fit, options, result->u) : HBIP_OK;
@@ -230,6 +230,7 @@ static hbip_status follow(hbip_fit_session *fit, const lambda_path *path, hbip_f
         options.lambda = lambda_at(path, at.step % path->count);
         options.eta =
             etas ? etas->values[at.step / path->count] : hbip_fit_default_eta(fit, options.lambda);
+        options.skips_theta = fit->input->skips_theta || at.step + 1 < at.steps;
         const double began = omp_get_wtime();
         const hbip_status status =
             hbip_regression_solve(fit->regression, &options, &solved, fit->error);

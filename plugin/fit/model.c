@@ -2,6 +2,7 @@
 
 #include "differences.h"
 #include "frame_matrix.h"
+#include "graph.h"
 #include "memory.h"
 
 #include <stdlib.h>
@@ -91,8 +92,6 @@ static hbip_status find_grid(const hbip_fit_input *input, const hbip_list *shape
 static hbip_status add_grid(const hbip_fit_settings *settings, hbip_fit_model *model,
                             hbip_differences *rows, hbip_error *error)
 {
-    if (settings->penalty == HBIP_PENALTY_FUSED)
-        hbip_differences_identity(rows, settings->sparsity);
     if (settings->penalty == HBIP_PENALTY_ISOTROPIC_TV) {
         model->sites = hbip_allocate(model->axes * model->unknowns, sizeof *model->sites);
         if (!model->sites)
@@ -166,14 +165,14 @@ static hbip_status add_graph(const hbip_fit_input *input, int *first, hbip_diffe
 static hbip_status build_differences(const hbip_fit_input *input, hbip_fit_settings *settings,
                                      hbip_fit_model *model, hbip_error *error)
 {
+    const bool fused = settings->penalty == HBIP_PENALTY_FUSED;
+    if (fused || settings->penalty == HBIP_PENALTY_TV)
+        return hbip_grid_matrix_create(model->axes, model->length, fused ? settings->sparsity : 0,
+                                       &model->built, error);
     hbip_differences rows = {.columns = model->unknowns};
     hbip_status status = is_graph(settings->penalty)
                              ? add_graph(input, &settings->first_node, &rows, error)
                              : add_grid(settings, model, &rows, error);
-    if (!status && rows.rows == 0)
-        status = hbip_fail(error, HBIP_INVALID,
-                           "the penalty %s has no differences to take among these %zu unknowns",
-                           hbip_penalty_names[settings->penalty], model->unknowns);
     if (!status)
         status = hbip_triplets_finish(&rows.entries, rows.rows, rows.columns, &model->built, error);
     hbip_triplets_release(&rows.entries);
@@ -220,11 +219,16 @@ hbip_status hbip_fit_model_create(const hbip_fit_input *input, hbip_fit_settings
         model->problem.analysis = model->built;
     }
     model->coefficients = hbip_matrix_sized(model->problem.analysis, model->unknowns).rows;
+    if (!status && model->coefficients == 0 && settings->penalty != HBIP_PENALTY_ANALYSIS)
+        return hbip_fail(error, HBIP_INVALID,
+                         "the penalty %s has no differences to take among these %zu unknowns",
+                         hbip_penalty_names[settings->penalty], model->unknowns);
     return status;
 }
 
 void hbip_fit_model_release(hbip_fit_model *model)
 {
+    hbip_operator_destroy(model->built.map);
     hbip_matrix_release(&model->built);
     free(model->sites);
 }

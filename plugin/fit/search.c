@@ -88,8 +88,8 @@ static hbip_status descend(hbip_fit_session *fit, hbip_fold *fold, hbip_regressi
                            curve *c)
 {
     const hbip_list *eta = fit->used.eta;
-    hbip_regression_options options = {.eta = eta ? eta->values[eta->count - 1] : 0,
-                                       .tolerance = 1e-4};
+    hbip_regression_options options = {
+        .eta = eta ? eta->values[eta->count - 1] : 0, .tolerance = 1e-4, .skips_theta = true};
     hbip_status status = HBIP_OK;
     c->best = c->first;
     for (int step = c->first; !status && step < c->end; step++) {

@@ -1,5 +1,8 @@
 /* lambda and eta by formula. */
 #include "analysis.h"
+#include "camera_fit.h"
+#include "conjugate_gradients.h"
+#include "graph.h"
 #include "hbip/theory.h"
 #include "memory.h"
 #include "session.h"
@@ -15,6 +18,12 @@ static hbip_status typical_row(const hbip_matrix *matrix, double *norm, hbip_err
     *norm = 1;
     if (matrix->layout == HBIP_IDENTITY)
         return HBIP_OK;
+    const hbip_graph *grid = hbip_matrix_graph(matrix);
+    if (grid) {
+        const double grounded = (double)grid->nodes * grid->ground * grid->ground;
+        *norm = sqrt((grounded + 2 * (double)grid->edges) / (double)matrix->rows);
+        return HBIP_OK;
+    }
     double *squares = hbip_allocate(matrix->columns, sizeof *squares), sum = 0;
     const hbip_status status =
         squares ? hbip_matrix_column_squares(matrix, squares, error) : hbip_out_of_memory(error);
@@ -28,16 +37,18 @@ static hbip_status typical_row(const hbip_matrix *matrix, double *norm, hbip_err
 hbip_status hbip_fit_measure(hbip_fit_session *fit)
 {
     const hbip_regression_problem *problem = &fit->model.problem;
-    const double *scales = hbip_regression_scales(fit->regression, &fit->groups);
-    double squares = 0, a = 1, d = 1, c = 1;
-    for (size_t j = 0; j < fit->groups; j++)
-        squares += scales[j] * scales[j];
+    fit->groups = fit->model.coefficients;
+    double scale = 1, a = 1, d = 1, c = 1;
+    if (problem->groups || problem->scale != HBIP_SCALE_NONE) {
+        const double *scales = hbip_regression_scales(fit->regression, &fit->groups);
+        scale = hbip_dot(fit->groups, scales, scales) / (double)fit->groups;
+    }
     hbip_status status = typical_row(&problem->matrix, &a, fit->error);
     if (!status)
         status = typical_row(&problem->analysis, &d, fit->error);
     if (!status)
         status = typical_row(&problem->covariance, &c, fit->error);
-    const double weight = d * sqrt(squares / (double)fit->groups / c);
+    const double weight = d * sqrt(scale / c);
     fit->column_norm = a > 0 ? a / sqrt((double)fit->model.unknowns) : 1;
     fit->row_weight = weight > 0 ? weight : 1;
     return status;
@@ -55,12 +66,6 @@ double hbip_fit_default_eta(const hbip_fit_session *fit, double lambda)
     return hbip_small_eta(fit->groups, shrinkage);
 }
 
-static int by_value(const void *a, const void *b)
-{
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 /* The median of the differences between neighbours ignores a few spikes and jumps. */
 static hbip_status estimate_noise(hbip_fit_session *fit)
 {
@@ -72,8 +77,8 @@ static hbip_status estimate_noise(hbip_fit_session *fit)
         return hbip_out_of_memory(fit->error);
     for (size_t i = 0; i < count; i++)
         steps[i] = fabs(y[i + 1] - y[i]);
-    qsort(steps, count, sizeof *steps, by_value);
-    fit->used.noise = steps[count / 2] / (M_SQRT2 * normal_quartile);
+    fit->used.noise =
+        hbip_sort_quantile(steps, hbip_larger(count, 1), 0.5) / (M_SQRT2 * normal_quartile);
     free(steps);
     if (fit->used.noise == 0)
         return hbip_fail(fit->error, HBIP_INVALID,

@@ -77,6 +77,29 @@ hbip_status hbip_check_options(hbip_regression_options *options, hbip_error *err
     return HBIP_OK;
 }
 
+/* A connected graph misses only the constant, whose image must be more than cancellation leaves. */
+bool hbip_graph_is_determined(const hbip_graph *graph, const hbip_matrix *matrix)
+{
+    if (graph->ground > 0)
+        return true;
+    const size_t n = matrix->rows, d = matrix->columns;
+    int32_t *parts = hbip_allocate(d, sizeof *parts);
+    double *ones = hbip_allocate(d + n, sizeof *ones);
+    bool determined = parts && ones && hbip_matrix_entries(matrix) > 0 &&
+                      hbip_graph_parts(graph, NULL, parts) == 1;
+    if (determined) {
+        double *image = ones + d;
+        for (size_t i = 0; i < d; i++)
+            ones[i] = 1;
+        hbip_matrix_multiply(matrix, false, ones, image, NULL);
+        const double square = hbip_dot(hbip_matrix_entries(matrix), matrix->values, matrix->values);
+        determined = hbip_dot(n, image, image) > sqrt(unseen) * square;
+    }
+    free(parts);
+    free(ones);
+    return determined;
+}
+
 static hbip_status refuse_unknown(size_t unknown, hbip_error *error)
 {
     return hbip_fail(error, HBIP_INVALID,

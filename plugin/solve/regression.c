@@ -4,14 +4,15 @@
 #include "analysis.h"
 #include "checks.h"
 #include "conjugate_gradients.h"
-#include "graph/graph.h"
+#include "graph/proximal.h"
 #include "memory.h"
 #include "working_set.h"
 
 #include <stdlib.h>
 
-/* The default caps, for methods that converge quadratically and linearly. */
-enum { FEW_ITERATIONS = 500, MANY_ITERATIONS = 100000 };
+/* The default caps, for methods that converge quadratically, that need not, and that do linearly.
+ */
+enum { FEW_ITERATIONS = 500, SOME_ITERATIONS = 5000, MANY_ITERATIONS = 100000 };
 
 /* Where rounding stops a solve, the default tolerance accepts a gap of this fraction of the
    objective or, since the minimum may be 0, of that fraction of the objective at u = 0. */
@@ -19,14 +20,17 @@ static const double acceptable_gap = 1e-10, vanishing_gap = 1e-15;
 
 struct hbip_regression {
     hbip_regression_problem given;
+    /* The partition, and B of analysis.h, are empty until a method needs them. */
     hbip_partition partition;
     hbip_groups groups;
-    hbip_rows analysis; /* B; see analysis.h. Empty while a D = I has no need of it. */
+    hbip_rows analysis;
     double *scales, *u, *z, *theta;
 
     hbip_separable_problem separable; /* Has no groups unless D = I and C = I. */
     hbip_working_set *working_set;
-    hbip_graph graph;
+    const hbip_graph *graph; /* NULL unless D is one. */
+    hbip_graph own_graph;
+    hbip_proximal *proximal;
 
     hbip_problem problem;
     hbip_matrix_inverse *inverse, *prior;
@@ -34,15 +38,36 @@ struct hbip_regression {
     hbip_solver *solver;
 };
 
+static void fill_unit_scales(const hbip_regression *self)
+{
+    for (size_t j = 0; j < self->groups.runs; j++)
+        self->scales[j] = 1;
+}
+
+static hbip_status build_partition(hbip_regression *self, hbip_error *error)
+{
+    if (self->groups.starts)
+        return HBIP_OK;
+    hbip_partition_release(&self->partition);
+    const hbip_status status = hbip_partition_create(self->given.analysis.rows, self->given.groups,
+                                                     &self->partition, error);
+    if (status != HBIP_OK)
+        return status;
+    self->groups = (hbip_groups){self->partition.starts, self->partition.count, 1};
+    fill_unit_scales(self);
+    return HBIP_OK;
+}
+
 static hbip_status build_analysis(hbip_regression *self, hbip_error *error)
 {
     const hbip_regression_problem *p = &self->given;
     if (self->analysis.starts)
         return HBIP_OK;
-    const hbip_status status =
-        hbip_analysis_create(&p->analysis, &self->partition, &p->covariance,
-                             p->scale == HBIP_SCALE_SENSITIVITY ? &p->matrix : NULL, self->scales,
-                             &self->analysis, error);
+    hbip_status status = build_partition(self, error);
+    if (status == HBIP_OK)
+        status = hbip_analysis_create(&p->analysis, &self->partition, &p->covariance,
+                                      p->scale == HBIP_SCALE_SENSITIVITY ? &p->matrix : NULL,
+                                      self->scales, &self->analysis, error);
     if (status != HBIP_OK)
         hbip_rows_release(&self->analysis);
     return status;
@@ -71,20 +96,35 @@ static hbip_status study_structure(hbip_regression *self, hbip_error *error)
 {
     const hbip_regression_problem *p = &self->given;
     const hbip_partition *partition = &self->partition;
-    const bool plain_a = p->matrix.layout == HBIP_IDENTITY;
-    const bool plain_d = p->analysis.layout == HBIP_IDENTITY;
-    if (plain_d && p->covariance.layout == HBIP_IDENTITY && hbip_matrix_entries(&p->matrix) > 0)
+    const bool unscaled = p->scale == HBIP_SCALE_NONE;
+    const bool white = p->covariance.layout == HBIP_IDENTITY;
+    if (hbip_matrix_graph(&p->analysis) && unscaled && white && !p->groups) {
+        self->graph = hbip_matrix_graph(&p->analysis);
+        return HBIP_OK;
+    }
+    hbip_status status = build_partition(self, error);
+    if (status == HBIP_OK && p->analysis.layout == HBIP_IDENTITY && white &&
+        hbip_matrix_entries(&p->matrix) > 0) {
         self->separable = (hbip_separable_problem){
             p->matrix,          p->data,      partition->count, partition->starts,
             partition->members, self->scales, p->nonnegative};
-    if (self->separable.groups > 0 && p->scale == HBIP_SCALE_NONE)
+        return unscaled ? HBIP_OK : build_analysis(self, error);
+    }
+    if (status == HBIP_OK)
+        status = build_analysis(self, error);
+    if (status == HBIP_OK && partition->count == p->analysis.rows)
+        status = hbip_graph_of(&self->analysis, &self->own_graph, error);
+    self->graph = self->own_graph.bundles ? &self->own_graph : NULL;
+    return status;
+}
+
+static hbip_status check_uniqueness(hbip_regression *self, hbip_error *error)
+{
+    const hbip_regression_problem *p = &self->given;
+    if (p->matrix.layout == HBIP_IDENTITY || p->analysis.layout == HBIP_IDENTITY ||
+        (self->graph && hbip_graph_is_determined(self->graph, &p->matrix)))
         return HBIP_OK;
-    hbip_status status = build_analysis(self, error);
-    if (status == HBIP_OK && plain_a && partition->count == p->analysis.rows)
-        status = hbip_graph_of(&self->analysis, &self->graph, error);
-    if (status != HBIP_OK || plain_a || plain_d)
-        return status;
-    status = build_equations(self, error);
+    const hbip_status status = build_equations(self, error);
     return status == HBIP_OK
                ? hbip_check_uniqueness(&self->problem, &self->groups, self->inverse, error)
                : status;
@@ -94,21 +134,18 @@ static hbip_status set_up(hbip_regression *self, hbip_error *error)
 {
     hbip_regression_problem *p = &self->given;
     hbip_status status = hbip_check_problem(p, error);
-    if (status == HBIP_OK)
-        status = hbip_partition_create(p->analysis.rows, p->groups, &self->partition, error);
     if (status != HBIP_OK)
         return status;
-    const size_t groups = self->partition.count;
-    self->groups = (hbip_groups){self->partition.starts, groups, 1};
-    self->scales = hbip_allocate(groups, sizeof(double));
-    self->theta = hbip_allocate(groups, sizeof(double));
-    self->z = hbip_allocate(p->analysis.rows, sizeof(double));
+    const size_t rows = p->analysis.rows;
+    self->groups.runs = rows;
+    self->scales = hbip_allocate(rows, sizeof(double));
+    self->theta = hbip_allocate(rows, sizeof(double));
+    self->z = hbip_allocate(rows, sizeof(double));
     self->u = hbip_allocate_zeroed(p->matrix.columns, sizeof(double));
     if (!self->scales || !self->theta || !self->z || !self->u)
         return hbip_out_of_memory(error);
-    for (size_t j = 0; j < groups; j++)
-        self->scales[j] = 1;
-    return study_structure(self, error);
+    status = study_structure(self, error);
+    return status == HBIP_OK ? check_uniqueness(self, error) : status;
 }
 
 hbip_status hbip_regression_create(const hbip_regression_problem *problem, hbip_regression **result,
@@ -134,8 +171,7 @@ static hbip_status choose_solver(hbip_regression *self, const hbip_regression_op
     const bool early = options->morozov > 0;
     hbip_status status = build_equations(self, error);
     if (status == HBIP_OK && early && !self->prior)
-        status = hbip_inverse_diagonal_create(a, &self->analysis, HBIP_INVERSE_PRIOR, &self->prior,
-                                              error);
+        status = hbip_inverse_prior_create(a, &self->analysis, &self->prior, error);
     if (status != HBIP_OK)
         return status;
     const hbip_newton_settings settings = {
@@ -171,9 +207,9 @@ static hbip_status solve_generally(hbip_regression *self, const hbip_regression_
     const double n = (double)self->given.data_count;
     self->problem.penalty.lambda = n * options->lambda;
     self->problem.penalty.eta = options->eta;
-    /* With Morozov's stop nothing need converge, so the cap must come soon. */
-    const size_t cap = options->method == HBIP_METHOD_IAS && options->morozov == 0 ? MANY_ITERATIONS
-                                                                                   : FEW_ITERATIONS;
+    const size_t cap = options->morozov > 0                 ? SOME_ITERATIONS
+                       : options->method == HBIP_METHOD_IAS ? MANY_ITERATIONS
+                                                            : FEW_ITERATIONS;
     const hbip_control control = {options->max_iterations ? options->max_iterations : cap,
                                   options->tolerance,
                                   {options->progress, options->context}};
@@ -195,16 +231,9 @@ static hbip_status solve_generally(hbip_regression *self, const hbip_regression_
     return HBIP_OK;
 }
 
-static hbip_status dispatch(hbip_regression *self, const hbip_regression_options *options,
-                            hbip_regression_result *result, hbip_error *error)
+static hbip_status solve_separably(hbip_regression *self, const hbip_regression_options *options,
+                                   hbip_regression_result *result, hbip_error *error)
 {
-    const bool free_choice = options->method == HBIP_METHOD_AUTO;
-    if (free_choice && self->graph.edges && options->eta == 0)
-        return hbip_graph_solve(&self->graph, self->given.data, self->given.nonnegative, options,
-                                self->u, result, error);
-    if (!free_choice || self->separable.groups == 0 ||
-        !hbip_working_set_applies(&self->separable, options))
-        return solve_generally(self, options, result, error);
     hbip_regression_options capped = *options;
     capped.max_iterations = options->max_iterations ? options->max_iterations : MANY_ITERATIONS;
     hbip_status status = HBIP_OK;
@@ -215,22 +244,58 @@ static hbip_status dispatch(hbip_regression *self, const hbip_regression_options
                : status;
 }
 
-static void find_variances(hbip_regression *self, double eta)
-{
-    const hbip_matrix transposed = hbip_rows_transposed(&self->analysis);
-    if (self->analysis.starts)
-        hbip_matrix_multiply(&transposed, true, self->u, self->z, NULL);
-    else
-        for (size_t k = 0; k < self->given.analysis.rows; k++)
-            self->z[k] = self->u[self->partition.members[k]];
-    hbip_groups_variances(&self->groups, eta, self->z, self->theta);
-}
-
 static bool is_acceptable(const hbip_regression *self, const hbip_regression_result *result)
 {
     const size_t n = self->given.data_count;
     const double at_zero = hbip_dot(n, self->given.data, self->given.data) / (2 * (double)n);
     return result->gap <= fmax(acceptable_gap * result->objective, vanishing_gap * at_zero);
+}
+
+static hbip_status solve_on_graph(hbip_regression *self, const hbip_regression_options *options,
+                                  hbip_regression_result *result, hbip_error *error)
+{
+    const hbip_regression_problem *p = &self->given;
+    const hbip_graph_problem problem = {self->graph, &p->matrix, p->data, p->nonnegative};
+    hbip_status status =
+        self->proximal ? HBIP_OK : hbip_proximal_create(&problem, &self->proximal, error);
+    if (status == HBIP_OK)
+        status = hbip_proximal_solve(self->proximal, options, self->u, result, error);
+    if (status != HBIP_OK || result->ending != HBIP_STALLED || is_acceptable(self, result) ||
+        p->matrix.layout == HBIP_IDENTITY)
+        return status;
+    /* It would stall again further along a path. */
+    self->graph = NULL;
+    memset(self->u, 0, p->matrix.columns * sizeof *self->u);
+    return solve_generally(self, options, result, error);
+}
+
+static hbip_status dispatch(hbip_regression *self, const hbip_regression_options *options,
+                            hbip_regression_result *result, hbip_error *error)
+{
+    const hbip_graph *graph = self->graph;
+    const bool sharp = options->method == HBIP_METHOD_AUTO && options->eta == 0;
+    if (sharp && self->separable.groups > 0)
+        return solve_separably(self, options, result, error);
+    if (sharp && graph && graph->edges <= INT32_MAX / 2 &&
+        self->given.matrix.layout != HBIP_MATRIX_FREE)
+        return solve_on_graph(self, options, result, error);
+    return solve_generally(self, options, result, error);
+}
+
+static void find_variances(hbip_regression *self, double eta)
+{
+    const hbip_matrix *d = &self->given.analysis;
+    const hbip_matrix transposed = hbip_rows_transposed(&self->analysis);
+    if (self->analysis.starts)
+        hbip_matrix_multiply(&transposed, true, self->u, self->z, NULL);
+    else if (d->layout != HBIP_IDENTITY)
+        hbip_matrix_multiply(d, false, self->u, self->z, NULL);
+    else
+        for (size_t k = 0; k < d->rows; k++)
+            self->z[k] = self->u[self->partition.members[k]];
+    const hbip_groups singles = {(const size_t[]){0, 1}, 1, d->rows};
+    hbip_groups_variances(self->groups.starts ? &self->groups : &singles, eta, self->z,
+                          self->theta);
 }
 
 hbip_status hbip_regression_solve(hbip_regression *self, const hbip_regression_options *options,
@@ -243,20 +308,25 @@ hbip_status hbip_regression_solve(hbip_regression *self, const hbip_regression_o
         return status;
     if (checked.cold)
         memset(self->u, 0, unknowns * sizeof *self->u);
-    *result = (hbip_regression_result){self->u, unknowns, self->theta, .groups = self->groups.runs};
+    *result = (hbip_regression_result){self->u, unknowns, options->skips_theta ? NULL : self->theta,
+                                       .groups = self->groups.runs};
     status = dispatch(self, &checked, result, error);
     if (result->ending == HBIP_STALLED && options->tolerance == 0 && is_acceptable(self, result))
         result->ending = HBIP_SOLVED;
-    if (status == HBIP_OK)
-        find_variances(self, checked.eta);
-    else
+    if (status == HBIP_OK && !isfinite(result->objective))
+        status = hbip_fail(error, HBIP_NUMERICAL, "the objective is not a finite number");
+    if (status != HBIP_OK)
         memset(self->u, 0, unknowns * sizeof *self->u);
+    else if (result->theta)
+        find_variances(self, checked.eta);
     return status;
 }
 
 const double *hbip_regression_scales(const hbip_regression *self, size_t *groups)
 {
-    *groups = self->partition.count;
+    if (!self->groups.starts)
+        fill_unit_scales(self);
+    *groups = self->groups.runs;
     return self->scales;
 }
 
@@ -272,7 +342,8 @@ void hbip_regression_destroy(hbip_regression *self)
     hbip_working_set_destroy(self->working_set);
     hbip_rows_release(&self->analysis);
     hbip_partition_release(&self->partition);
-    free(self->graph.edges);
+    hbip_proximal_destroy(self->proximal);
+    free(self->own_graph.bundles);
     free(self->scales);
     free(self->u);
     free(self->z);

@@ -1,4 +1,5 @@
-/* The path that `auto` takes when D = I and C = I: working sets, for the LASSO and the group LASSO.
+/* The path that `auto` takes when D = I, C = I and eta = 0: working sets, for the LASSO and the
+   group LASSO.
 
        minimise  |y - A u|^2 / (2 n) + lambda * sum over groups j of r(scale_j |u_j|) */
 #ifndef HBIP_WORKING_SET_H
@@ -18,10 +19,6 @@ typedef struct {
 } hbip_separable_problem;
 
 typedef struct hbip_working_set hbip_working_set;
-
-/* Whether it takes this problem with these options. If not, the general solvers do. */
-bool hbip_working_set_applies(const hbip_separable_problem *problem,
-                              const hbip_regression_options *options);
 
 hbip_status hbip_working_set_create(const hbip_separable_problem *problem,
                                     hbip_working_set **result, hbip_error *error);

@@ -1,3 +1,3 @@
-foreach(name IN ITEMS regression regression_structure regression_refusals)
+foreach(name IN ITEMS regression regression_graphs regression_structure regression_refusals)
   hbip_c_test(${name} hbip_solve)
 endforeach()

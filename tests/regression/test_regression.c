@@ -146,6 +146,42 @@ static void morozovs_stop_fits_the_data_to_the_noise(void **state)
     assert_true(isnan(r.gap));
 }
 
+/* The short D is dense enough for LAPACK. */
+static void morozovs_stop_settles_with_differences(void **state)
+{
+    (void)state;
+    for (size_t width = 1; width <= 20; width += 19) {
+        const size_t length = 8 * width;
+        hbip_regression_problem p = observed(gaussian(80, length, 1), 2);
+        p.analysis = differences(length);
+        const hbip_regression_result r =
+            attempt(p, (hbip_regression_options){1e-3, 1e-5, .morozov = 1});
+        assert_int_equal(r.ending, HBIP_SOLVED);
+        /* The plateaus that `observed` made, though lambda is far too small to find them. */
+        for (size_t i = 0; i < length; i++)
+            assert_close(r.u[i], i / width == 1 ? 2 : i / width == 4 ? -1 : 0, 0.5);
+    }
+}
+
+static void the_units_of_the_data_do_not_matter(void **state)
+{
+    (void)state;
+    hbip_regression_problem p = paired();
+    p.nonnegative = true;
+    const hbip_regression_result expected = solved(p, 0.1, 0, HBIP_METHOD_NEWTON);
+    for (int power = -30; power <= 30; power += 60) {
+        const double unit = pow(10, power);
+        double *y = zeros(N);
+        for (size_t i = 0; i < N; i++)
+            y[i] = unit * p.data[i];
+        hbip_regression_problem scaled = p;
+        scaled.data = y;
+        const hbip_regression_result r = solved(scaled, 0.1 * unit, 0, HBIP_METHOD_NEWTON);
+        for (size_t j = 0; j < r.unknowns; j++)
+            assert_close(r.u[j] / unit, expected.u[j], 1e-5);
+    }
+}
+
 static void a_warm_path_gives_the_cold_answers(void **state)
 {
     (void)state;
@@ -198,6 +234,8 @@ int main(void)
         cmocka_unit_test(the_gap_bounds_the_excess_at_every_iteration),
         cmocka_unit_test(newton_needs_few_iterations_at_a_small_eta),
         cmocka_unit_test(morozovs_stop_fits_the_data_to_the_noise),
+        cmocka_unit_test(morozovs_stop_settles_with_differences),
+        cmocka_unit_test(the_units_of_the_data_do_not_matter),
         cmocka_unit_test(a_warm_path_gives_the_cold_answers),
         cmocka_unit_test(zero_data_give_zero),
         cmocka_unit_test(data_that_cost_nothing_are_fitted_exactly)};

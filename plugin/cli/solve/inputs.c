@@ -78,7 +78,8 @@ hbip_status inputs_read(const arguments *command, console *screen, hbip_fit_inpu
                         hbip_error *error)
 {
     const char *const *paths = command->own;
-    *input = (hbip_fit_input){.keeps_path = paths[OPTION_PATH] != NULL};
+    *input = (hbip_fit_input){.keeps_path = paths[OPTION_PATH] != NULL,
+                              .skips_theta = !paths[OPTION_THETA]};
     size_t truth_columns = 0;
     hbip_status status = read_rows(screen, command->input, &input->data, &input->data_rows,
                                    &input->data_columns, error);

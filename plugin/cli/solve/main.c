@@ -89,10 +89,21 @@ static int dispatch(job *work, int argc, char **argv, hbip_error *error)
     return execute(work, error) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+/* Not in a serial OpenBLAS. */
+__attribute__((weak)) int blas_thread_shutdown_(void);
+
+/* OpenBLAS's own threads would ignore --threads, and change the last digits with their number. Even
+   idle, they spin for their first tenth of a second, which holds up every parallel loop. */
+static void stop_blas_threads(void)
+{
+    openblas_set_num_threads(1);
+    if (blas_thread_shutdown_)
+        blas_thread_shutdown_();
+}
+
 int main(int argc, char **argv)
 {
-    /* Its own threads would ignore --threads, and change the last digits with their number. */
-    openblas_set_num_threads(1);
+    stop_blas_threads();
     job work = {0};
     hbip_error error = {""};
     const int exit_status =

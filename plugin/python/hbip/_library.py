@@ -128,7 +128,7 @@ class hbip_fit_input(Structure):
         *_each(c_size_t, "edge_count edge_columns"),
         ("truth", c_void_p),
         ("truth_count", c_size_t),
-        ("keeps_path", c_bool),
+        *_each(c_bool, "keeps_path skips_theta"),
     )
 
 

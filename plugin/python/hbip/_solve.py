@@ -163,6 +163,7 @@ def solve(
         true_values,
         rows * columns,
         path,
+        not full_output,
     )
     arrays = _run(fit, given, progress)
     u = arrays.pop("u").reshape(np.shape(y) if is_grid else -1)

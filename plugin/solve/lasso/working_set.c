@@ -171,14 +171,6 @@ static double reduction_for(double new_share, double excess)
     return fmin(fmax(fmax(new_share, tightest), loosest / excess), loosest);
 }
 
-bool hbip_working_set_applies(const hbip_separable_problem *problem,
-                              const hbip_regression_options *options)
-{
-    const hbip_layout layout = problem->matrix.layout;
-    return options->method == HBIP_METHOD_AUTO && options->eta == 0 && options->morozov == 0 &&
-           layout != HBIP_IDENTITY && layout != HBIP_MATRIX_FREE;
-}
-
 static bool allocate(hbip_working_set *self)
 {
     hbip_descent *d = &self->descent;

@@ -36,6 +36,7 @@ typedef struct {
     const double *truth; /* The true u, for the theory. */
     size_t truth_count;
     bool keeps_path;
+    bool skips_theta; /* Leave the result's theta NULL. It can cost more than the solve. */
 } hbip_fit_input;
 
 typedef struct {

@@ -55,12 +55,13 @@ typedef struct {
     size_t max_iterations;
     /* If positive, the standard deviation of the noise. IAS then ends each run of conjugate
        gradients once |y - A u|^2 <= n sigma^2 (Morozov's principle), which regularises further: u
-       is no longer the minimiser, and the solve ends when theta settles. */
+       is no longer the minimiser, and the solve ends when D u settles. */
     double morozov;
     bool cold; /* Start afresh, not from the last solution. */
     /* Called with a guess at the fraction done. Returns false to cancel. */
     bool (*progress)(void *context, double fraction);
     void *context;
+    bool skips_theta; /* Leave the result's theta NULL. It can cost more than the solve. */
 } hbip_regression_options;
 
 typedef enum {
@@ -77,8 +78,9 @@ typedef struct {
     const double *theta; /* One a group, for the scaled and whitened coefficients. */
     size_t groups;
     double objective;
-    /* Bounds the objective's distance from its minimum. What conjugate gradients leave unsolved is
-       counted on the premise that u's error is smaller than u. NaN with Morozov's stop. */
+    /* Bounds the objective's distance from its minimum. What conjugate gradients or proximal steps
+     * leave unsolved is counted on the premise that u's error is smaller than u. NaN with Morozov's
+     * stop. */
     double gap;
     size_t iterations;
     hbip_ending ending;
