@@ -4,6 +4,8 @@
 enum { LONGEST_SIDE = 1 << 20 };
 /* Of the source's distance. Nearer voxels would each cover much of the detector. */
 static const double widest_radius = 0.95;
+/* 1/12 would undo both boxes for a smooth object. Edges, which alias, are matched best by less. */
+static const real sharpening = (real)1 / 32;
 
 static bool usable_side(size_t side)
 {
@@ -55,11 +57,39 @@ hbip_projector *hbip_projector_create(const hbip_scan *scan, hbip_shape grid)
                                             : hbip_divergent_beam_create(scan, grid);
 }
 
+HBIP_KERNEL static void sharpen(size_t count, real *rays)
+{
+    enum { RUN = 512 };
+    real steps[RUN + 1]; /* Into each ray of a run, and out of the last. */
+    steps[0] = 0;
+    for (size_t first = 0; first < count; first += RUN) {
+        real *run = rays + first;
+        const size_t length = hbip_smaller(RUN, count - first);
+        steps[length] = 0;
+        for (size_t i = 0; i < hbip_smaller(RUN, count - first - 1); i++)
+            steps[i + 1] = run[i + 1] - run[i];
+        for (size_t i = 0; i < length; i++)
+            run[i] += sharpening * (steps[i] - steps[i + 1]);
+        steps[0] = steps[length];
+    }
+}
+
+void hbip_sharpen(size_t count, real *rays)
+{
+    sharpen(count, rays);
+}
+
 double hbip_trip_turn(const hbip_trip *trip, size_t first, size_t count, real *rays)
 {
     if (trip->given)
         memcpy(rays, trip->given + first, count * sizeof *rays);
+    else
+        sharpen(count, rays);
     if (trip->kept)
         memcpy(trip->kept + first, rays, count * sizeof *rays);
-    return trip->rewrite.apply ? hbip_rewrite_run(trip->rewrite, rays, first, count) : 0;
+    const double sum =
+        trip->rewrite.apply ? hbip_rewrite_run(trip->rewrite, rays, first, count) : 0;
+    if (trip->result && !trip->feldkamp)
+        sharpen(count, rays);
+    return sum;
 }

@@ -61,6 +61,10 @@ HBIP_INLINE real hbip_most(real a, real b)
     return a > b ? a : b;
 }
 
+/* A voxel is the object's mean over a box, and its shadow is a box again: two blurs that measured
+   rays do not have. This symmetric filter takes back part of them, along a line of rays. */
+void hbip_sharpen(size_t count, real *rays);
+
 /* Does to the rays of one detector row all that lies between projecting them and projecting them
    back. `first` is the index of the first in the data. Returns the rewrite's sum. */
 double hbip_trip_turn(const hbip_trip *trip, size_t first, size_t count, real *rays);

@@ -24,8 +24,9 @@ typedef struct {
     double center_plane;           /* Cone: the same for the planes of the grid. */
 } hbip_scan;
 
-/* A cone beam works on a copy of the grid that has this many planes more. */
-enum { HBIP_CONE_PADDING = 32 };
+/* A fan or cone beam of several rows works on copies of the grid and of the rays, which have up to
+   this many planes and rows more. */
+enum { HBIP_EXTRA_PLANES = 48, HBIP_EXTRA_ROWS = 16 };
 
 /* Maps attenuation per voxel on `grid` to line integrals, averaged over each detector pixel. The
    scan need not outlive the call. */

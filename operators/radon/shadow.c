@@ -1,215 +1,220 @@
-#include "shadow.h"
+/* HBIP_SHADOW_KERNELS names the table of each instruction set that this file is compiled for. */
+#include "plane.h"
+#include "stretch.h"
 
-#include "lanes.h"
-
-/* These two take `depth` values for each voxel or detector. */
-HBIP_INLINE void scatter(const hbip_footprints *f, size_t x, size_t depth,
-                         const real *restrict values, real *restrict view)
-{
-    real *to = view + (size_t)f->first[x] * depth;
-    for (size_t k = 0; k < f->taps; k++) {
-        const real share = f->shares[k * f->pitch + x];
-        if (share != 0)
-            for (size_t z = 0; z < depth; z++)
-                to[k * depth + z] += share * values[z];
-    }
-}
-
-HBIP_INLINE void gather(const hbip_footprints *f, size_t x, size_t depth, const real *restrict view,
-                        real *restrict values)
-{
-    const real *from = view + (size_t)f->first[x] * depth;
-    for (size_t k = 0; k < f->taps; k++) {
-        const real share = f->shares[k * f->pitch + x];
-        if (share != 0)
-            for (size_t z = 0; z < depth; z++)
-                values[z] += share * from[k * depth + z];
-    }
-}
-
-HBIP_KERNEL static void project_fan(hbip_footprints f, hbip_shape grid, const real *columns,
-                                    real *view)
-{
-    for (size_t x = 0; x < grid.x; x++)
-        scatter(&f, x, grid.z, columns + x * grid.z, view);
-}
-
-/* For the usual taps of a single plane. */
-HBIP_INLINE void gather_lanes(const hbip_footprints *f, size_t x, const real *view, real *voxels)
-{
-    const int *first = f->first + x;
-    const int least = first[0] < first[HBIP_LANES - 1] ? first[0] : first[HBIP_LANES - 1];
-    /* Along a ray, rounding can put a voxel one detector before both ends. */
-    const hbip_lane_ints index = *(const hbip_lane_ints *)first - (least - 1);
-    hbip_lanes sum = *(hbip_lanes *)(voxels + x);
-#pragma GCC unroll 3
-    for (size_t k = 0; k < HBIP_USUAL_TAPS; k++) {
-        hbip_lanes rays;
-        hbip_pick(view + k + least - 1, &index, &rays);
-        sum += *(const hbip_lanes *)(f->shares + k * f->pitch + x) * rays;
-    }
-    *(hbip_lanes *)(voxels + x) = sum;
-}
-
-HBIP_KERNEL static void collect_fan(hbip_footprints f, hbip_shape grid, const real *view,
-                                    real *columns)
-{
-    size_t x = 0;
-    if (grid.z == 1 && f.taps == HBIP_USUAL_TAPS)
-        for (; x + HBIP_LANES <= grid.x; x += HBIP_LANES)
-            gather_lanes(&f, x, view, columns);
-    for (; x < grid.x; x++)
-        gather(&f, x, grid.z, view, columns + x * grid.z);
-}
-
-void hbip_fan_project(const hbip_footprints *f, hbip_shape grid, const real *columns, real *view)
-{
-    project_fan(*f, grid, columns, view);
-}
-
-void hbip_fan_collect(const hbip_footprints *f, hbip_shape grid, const real *view, real *columns)
-{
-    collect_fan(*f, grid, view, columns);
-}
-
-enum { BIN = 4, BINS = HBIP_BIN_VALUES / BIN };
-typedef real bin __attribute__((vector_size(BIN * sizeof(real)), may_alias));
-
-/* The halves of `taps` belong to voxels BIN apart. */
-HBIP_INLINE void add_to_bins(const hbip_lanes *taps, const int *first, bin *bins)
-{
-    bins[(size_t)first[0] * BINS] += __builtin_shufflevector(*taps, *taps, 0, 1, 2, 3);
-    bins[(size_t)first[BIN] * BINS] += __builtin_shufflevector(*taps, *taps, 4, 5, 6, 7);
-}
-
-HBIP_KERNEL static void fill_bins(hbip_footprints f, size_t count, const real *voxels, bin *bins)
-{
-    size_t x = 0;
-    for (; x + HBIP_LANES <= count; x += HBIP_LANES) {
-        const hbip_lanes values = *(const hbip_lanes *)(voxels + x);
-        const hbip_lanes a = values * *(const hbip_lanes *)(f.shares + x);
-        const hbip_lanes b = values * *(const hbip_lanes *)(f.shares + f.pitch + x);
-        const hbip_lanes c = values * *(const hbip_lanes *)(f.shares + 2 * f.pitch + x);
-        /* A transposition within each half. The fourth tap only fills the vector. */
-        const hbip_lanes low = __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13);
-        const hbip_lanes high = __builtin_shufflevector(a, b, 2, 10, 3, 11, 6, 14, 7, 15);
-        const hbip_lanes taps[BINS] = {
-            __builtin_shufflevector(low, c, 0, 1, 8, 8, 4, 5, 12, 12),
-            __builtin_shufflevector(low, c, 2, 3, 9, 9, 6, 7, 13, 13),
-            __builtin_shufflevector(high, c, 0, 1, 10, 10, 4, 5, 14, 14),
-            __builtin_shufflevector(high, c, 2, 3, 11, 11, 6, 7, 15, 15)};
-#pragma GCC unroll 4
-        for (size_t i = 0; i < BINS; i++)
-            add_to_bins(&taps[i], f.first + x + i, bins + i);
-    }
-    for (; x < count; x++)
-        bins[(size_t)f.first[x] * BINS] +=
-            voxels[x] * (bin){f.shares[x], f.shares[f.pitch + x], f.shares[2 * f.pitch + x]};
-}
-
-void hbip_fan_project_to_bins(const hbip_footprints *f, size_t count, const real *voxels,
-                              real *bins)
-{
-    fill_bins(*f, count, voxels, (bin *)bins);
-}
-
-void hbip_fan_empty_bins(size_t detectors, real *bins, real *view)
-{
-    for (size_t j = 0; j + HBIP_USUAL_TAPS <= detectors; j++) {
-        const bin *own = (const bin *)bins + j * BINS;
-        bin sum = own[0];
-        for (size_t b = 1; b < BINS; b++)
-            sum += own[b];
-        for (size_t k = 0; k < HBIP_USUAL_TAPS; k++)
-            view[j + k] += sum[k];
-    }
-    memset(bins, 0, detectors * HBIP_BIN_VALUES * sizeof *bins);
-}
-
-/* Interval i runs from origin + i * scale to the next, over values that each span one unit. */
+/* A vector of voxels in one row of a patch. Lane i gives shares[k][i] to detector first[i] + k. */
 typedef struct {
-    real origin, scale, gain;
-    int from_count, to_count;
-} stretch;
+    _Alignas(HBIP_ALIGNMENT) int first[HBIP_LANES];
+    real depth[HBIP_LANES], magnification[HBIP_LANES];
+    real shares[HBIP_MOST_TAPS][HBIP_LANES];
+    size_t count;
+    real *columns;
+} footprints;
 
-/* With a scale of at most 2, an interval meets three values, and a vector of them fits a window. */
-HBIP_INLINE void stretch_gently(stretch s, const real *restrict from, real *restrict to)
+HBIP_INLINE void find_footprints(const hbip_shadow *s, const hbip_pose *pose, size_t x, size_t y,
+                                 size_t taps, footprints *f)
 {
-    const hbip_lanes steps = (hbip_lanes){0, 1, 2, 3, 4, 5, 6, 7} * s.scale;
-    for (int i = 0; i < s.to_count; i += HBIP_LANES) {
-        const real left = s.origin + (real)i * s.scale;
-        if (left <= -2 * HBIP_LANES || left >= (real)s.from_count)
-            continue;
-        const int first = (int)(left + 2 * HBIP_LANES) - 2 * HBIP_LANES;
-        const hbip_lanes start = steps + (left - (real)first);
-        const hbip_lane_ints index = __builtin_convertvector(start, hbip_lane_ints);
-        hbip_lanes past_one = start - __builtin_convertvector(index, hbip_lanes) + (s.scale - 1);
-        hbip_lanes past_two = past_one - 1;
-        hbip_rectify(&past_one);
-        hbip_rectify(&past_two);
-        hbip_lanes a;
-        hbip_lanes b;
-        hbip_lanes c;
-        hbip_pick(from + first, &index, &a);
-        hbip_pick(from + first + 1, &index, &b);
-        hbip_pick(from + first + 2, &index, &c);
-        *(hbip_lanes *)(to + i) +=
-            s.gain * ((s.scale - past_one) * a + (past_one - past_two) * b + past_two * c);
+    const hbip_boxes boxes = hbip_cast_boxes(pose, x, (real)(int)y);
+    hbip_lanes offset;
+    f->count = hbip_smaller(HBIP_LANES, s->patch.width - x);
+    f->columns = s->columns + (y * s->layout->patch_width + x) * s->layout->column_pitch;
+    *(hbip_lane_ints *)f->first = hbip_first_tap(pose, boxes.start, &offset);
+    *(hbip_lanes *)f->depth = boxes.depth;
+    *(hbip_lanes *)f->magnification = boxes.magnification;
+    hbip_lanes rest = boxes.width;
+    for (size_t k = 0; k + 1 < taps; k++) {
+        const hbip_lanes beyond = hbip_at_least(offset + boxes.width - (real)(int)(k + 1), 0);
+        *(hbip_lanes *)f->shares[k] = boxes.height * (rest - beyond);
+        rest = beyond;
+    }
+    *(hbip_lanes *)f->shares[taps - 1] = boxes.height * rest;
+}
+
+/* The detectors that one column falls on. */
+typedef struct {
+    real *rays;
+    size_t pitch, taps;
+    real share[HBIP_MOST_TAPS];
+} target;
+
+HBIP_INLINE void aim(const hbip_shadow *s, const footprints *f, size_t lane, size_t taps, real gain,
+                     target *t)
+{
+    t->pitch = s->layout->ray_pitch;
+    t->rays = s->view + (size_t)f->first[lane] * t->pitch;
+    t->taps = taps;
+    for (size_t k = 0; k < taps; k++)
+        t->share[k] = gain * f->shares[k][lane];
+}
+
+HBIP_INLINE void scatter(const target *t, size_t row, hbip_lanes values)
+{
+    for (size_t k = 0; k < t->taps; k++)
+        *(hbip_lanes *)(t->rays + k * t->pitch + row) += t->share[k] * values;
+}
+
+HBIP_INLINE hbip_lanes gather(const target *t, size_t row)
+{
+    hbip_lanes sum = t->share[0] * hbip_load(t->rays + row);
+    for (size_t k = 1; k < t->taps; k++)
+        sum += t->share[k] * hbip_load(t->rays + k * t->pitch + row);
+    return sum;
+}
+
+HBIP_INLINE void move_fan_columns(const hbip_shadow *s, const footprints *f, size_t taps, bool back)
+{
+    for (size_t lane = 0; lane < f->count; lane++) {
+        target t;
+        aim(s, f, lane, taps, 1, &t);
+        real *column = f->columns + lane * t.pitch;
+        for (size_t z = 0; z < t.pitch; z += HBIP_LANES)
+            if (back)
+                *(hbip_lanes *)(column + z) += gather(&t, z);
+            else
+                scatter(&t, z, hbip_load(column + z));
     }
 }
 
-/* to[i] += gain * the integral of `from` over interval i. */
-HBIP_INLINE void add_stretched(stretch s, const real *restrict from, real *restrict to)
+/* Adds the stretched values to the target, or without one to `sums`. */
+HBIP_INLINE void add_means(hbip_stretch s, hbip_reach reach, const real *values, const target *t,
+                           real *sums)
 {
-    if (s.scale <= 2) {
-        stretch_gently(s, from, to);
+    hbip_lanes intervals = hbip_lane_numbers() + (real)s.begin;
+    for (size_t i = (size_t)s.begin; i < (size_t)s.end; i += HBIP_LANES) {
+        const hbip_lanes means = hbip_means(&s, reach, values, intervals);
+        if (t)
+            scatter(t, i, means);
+        else
+            *(hbip_lanes *)(sums + i) += means;
+        intervals += (real)HBIP_LANES;
+    }
+}
+
+HBIP_INLINE void add_stretched(hbip_stretch s, const real *values, const target *t, real *sums)
+{
+    if (s.scale <= 1)
+        add_means(s, HBIP_MEETS_TWO, values, t, sums);
+    else if (s.scale <= HBIP_GENTLE_SCALE)
+        add_means(s, HBIP_MEETS_THREE, values, t, sums);
+    else
+        add_means(s, HBIP_MEETS_MANY, values, t, sums);
+}
+
+HBIP_INLINE void project_cone_columns(const hbip_shadow *s, const footprints *f, size_t taps)
+{
+    const hbip_shadow_layout *layout = s->layout;
+    const real plane = (real)(layout->scan.center_plane + 0.5);
+    const real row = (real)(layout->scan.center_row + 0.5);
+    const real rows = (real)(int)layout->scan.rows;
+    for (size_t lane = 0; lane < f->count; lane++) {
+        target t;
+        aim(s, f, lane, taps, 1, &t);
+        add_stretched(hbip_stretch_of(f->depth[lane], f->magnification[lane], row, plane,
+                                      (int)layout->grid.z, rows),
+                      f->columns + lane * layout->column_pitch, &t, NULL);
+    }
+}
+
+/* All shadows are gathered first: a load that spans two recent stores would wait for both. */
+HBIP_INLINE void collect_cone_columns(const hbip_shadow *s, const footprints *f, size_t taps)
+{
+    const hbip_shadow_layout *layout = s->layout;
+    const real plane = (real)(layout->scan.center_plane + 0.5);
+    const real row = (real)(layout->scan.center_row + 0.5);
+    const real planes = (real)(int)layout->grid.z;
+    const size_t pitch = layout->ray_pitch + HBIP_SLACK;
+    real *shadows = s->scratch + HBIP_SLACK;
+    for (size_t lane = 0; lane < f->count; lane++) {
+        target t;
+        aim(s, f, lane, taps, f->magnification[lane], &t);
+        for (size_t i = 0; i < t.pitch; i += HBIP_LANES)
+            *(hbip_lanes *)(shadows + lane * pitch + i) = gather(&t, i);
+    }
+    for (size_t lane = 0; lane < f->count; lane++)
+        add_stretched(hbip_stretch_of(f->magnification[lane], f->depth[lane], plane, row,
+                                      (int)layout->scan.rows, planes),
+                      shadows + lane * pitch, NULL, f->columns + lane * layout->column_pitch);
+}
+
+/* A single plane that is too near the source for plane.h. */
+HBIP_INLINE void move_voxels(const hbip_shadow *s, const footprints *f, size_t taps, bool back)
+{
+    for (size_t lane = 0; lane < f->count; lane++)
+        for (size_t k = 0; k < taps; k++) {
+            real *ray = s->view + f->first[lane] + k;
+            if (back)
+                f->columns[lane] += f->shares[k][lane] * *ray;
+            else
+                *ray += f->shares[k][lane] * f->columns[lane];
+        }
+}
+
+HBIP_INLINE void move_patch(const hbip_shadow *s, const hbip_pose *pose, size_t taps, bool back)
+{
+    for (size_t y = 0; y < s->patch.height; y++)
+        for (size_t x = 0; x < s->patch.width; x += HBIP_LANES) {
+            footprints f;
+            find_footprints(s, pose, x, y, taps, &f);
+            if (s->layout->ray_pitch == 1)
+                move_voxels(s, &f, taps, back);
+            else if (s->layout->scan.beam == HBIP_FAN_BEAM)
+                move_fan_columns(s, &f, taps, back);
+            else if (back)
+                collect_cone_columns(s, &f, taps);
+            else
+                project_cone_columns(s, &f, taps);
+        }
+}
+
+HBIP_INLINE void move_plane(const hbip_shadow *s, const hbip_pose *pose, bool back)
+{
+    const size_t vectors = hbip_round_up(s->patch.width, HBIP_LANES) / HBIP_LANES;
+    _Alignas(HBIP_ALIGNMENT) hbip_pairs pairs[HBIP_ROW_VECTORS];
+    for (size_t y = 0; y < s->patch.height; y += 2) {
+        real *voxels = s->columns + y * HBIP_PLANE_PATCH_WIDTH;
+        hbip_cast_pairs(pose, y, vectors, pairs);
+        if (back)
+            hbip_collect_pairs(pairs, vectors, s->view, voxels);
+        else
+            hbip_project_pairs(pairs, vectors, voxels, s->scratch);
+    }
+}
+
+/* Vectors may alias anything, so the kernels work on copies that they cannot reach. */
+HBIP_INLINE void move(const hbip_shadow *shadow, bool back)
+{
+    const hbip_shadow_layout layout = *shadow->layout;
+    hbip_shadow s = *shadow;
+    s.layout = &layout;
+    const hbip_pose pose = hbip_pose_of(&s);
+    if (hbip_misses_detector(&pose, &layout))
         return;
-    }
-    for (int i = 0; i < s.to_count; i++) {
-        const real start = s.origin + (real)i * s.scale;
-        const real left = hbip_most(start, 0);
-        const real right = hbip_least(start + s.scale, (real)s.from_count);
-        for (int k = (int)left; (real)k < right; k++)
-            to[i] += s.gain * from[k] * (hbip_least(right, (real)k + 1) - hbip_most(left, (real)k));
-    }
+    const size_t taps = hbip_taps_of(&pose, &layout);
+    if (layout.ray_pitch == 1 && pose.widest <= HBIP_WIDEST_PAIRED_BOX)
+        move_plane(&s, &pose, back);
+    else if (taps == 2)
+        move_patch(&s, &pose, 2, back);
+    else if (taps == 3)
+        move_patch(&s, &pose, 3, back);
+    else
+        move_patch(&s, &pose, taps, back);
 }
 
-HBIP_KERNEL static void project_cone(hbip_footprints f, const hbip_scan *scan, hbip_shape grid,
-                                     const real *columns, real *shadow, real *view)
+static void finish(const hbip_shadow *shadow)
 {
-    const real plane = (real)(scan->center_plane + 0.5);
-    const real row = (real)(scan->center_row + 0.5);
-    for (size_t x = 0; x < grid.x; x++) {
-        const real m = f.magnification[x];
-        memset(shadow, 0, scan->rows * sizeof *shadow);
-        add_stretched((stretch){plane - row / m, 1 / m, m, (int)grid.z, (int)scan->rows},
-                      columns + x * (grid.z + HBIP_SLACK), shadow);
-        scatter(&f, x, scan->rows, shadow, view);
-    }
+    const hbip_shadow_layout *layout = shadow->layout;
+    if (layout->ray_pitch == 1)
+        hbip_empty_bins(layout->scan.detectors + 2 * layout->margin, shadow->scratch, shadow->view);
 }
 
-HBIP_KERNEL static void collect_cone(hbip_footprints f, const hbip_scan *scan, hbip_shape grid,
-                                     const real *view, real *shadow, real *columns)
+static void project(const hbip_shadow *shadow)
 {
-    const real plane = (real)(scan->center_plane + 0.5);
-    const real row = (real)(scan->center_row + 0.5);
-    for (size_t x = 0; x < grid.x; x++) {
-        const real m = f.magnification[x];
-        memset(shadow, 0, (scan->rows + HBIP_SLACK) * sizeof *shadow);
-        gather(&f, x, scan->rows, view, shadow);
-        add_stretched((stretch){row - plane * m, m, 1, (int)scan->rows, (int)grid.z}, shadow,
-                      columns + x * (grid.z + HBIP_SLACK));
-    }
+    move(shadow, false);
 }
 
-void hbip_cone_project(const hbip_footprints *f, const hbip_scan *scan, hbip_shape grid,
-                       const real *columns, real *shadow, real *view)
+static void collect(const hbip_shadow *shadow)
 {
-    project_cone(*f, scan, grid, columns, shadow, view);
+    move(shadow, true);
 }
 
-void hbip_cone_collect(const hbip_footprints *f, const hbip_scan *scan, hbip_shape grid,
-                       const real *view, real *shadow, real *columns)
-{
-    collect_cone(*f, scan, grid, view, shadow, columns);
-}
+const hbip_shadow_kernels HBIP_SHADOW_KERNELS = {project, finish, collect};

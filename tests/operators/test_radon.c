@@ -1,5 +1,5 @@
 /* Projections and their inverses, against the chords of a ball. */
-#include "radon.h"
+#include "shadow.h"
 #include "vectors.h"
 
 enum { SIDE = 64, MOST_VIEWS = 360, FINE = 4 };
@@ -152,6 +152,98 @@ static void a_uniform_square_leaves_no_ripple(void **state)
     hbip_operator_destroy(op);
 }
 
+/* A trip's rays, then its back projection. */
+static real *round_trip(const hbip_shadow_kernels *kernels, const scene *s, const real *volume)
+{
+    const size_t rays = s->scan.views * s->scan.rows * s->scan.detectors;
+    real *both = filled(rays + hbip_voxels(s->grid), NAN);
+    hbip_projector *projector = hbip_divergent_beam_with(kernels, &s->scan, s->grid);
+    assert_non_null(projector);
+    projector->run(projector, &(hbip_trip){.volume = volume, .kept = both, .result = both + rays});
+    projector->destroy(projector);
+    return both;
+}
+
+static void expect_same(const char *what, size_t count, const real *a, const real *b, double bound)
+{
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += pow(a[i] - b[i], 2);
+    expect_below(what, sqrt(squares / dot(count, a, a)), bound);
+}
+
+/* Distant and close sources, and as many planes as take each way through a fan. */
+static scene rough_scene(hbip_beam beam, size_t planes, double source)
+{
+    return (scene){.scan = {.beam = beam,
+                            .rows = beam == HBIP_CONE_BEAM ? planes + 9 : planes,
+                            .detectors = 141,
+                            .center = 66.2,
+                            .source_axis = source,
+                            .center_row = 8.3,
+                            .center_plane = 11.5},
+                   .grid = {{planes, 19, 133}}};
+}
+
+static real *rough_volume(const scene *s)
+{
+    real *volume = filled(hbip_voxels(s->grid), 0);
+    for (size_t i = 0; i < hbip_voxels(s->grid); i++)
+        volume[i] = (real)(i * i % 101);
+    return volume;
+}
+
+static void every_instruction_set_gives_the_same(void **state)
+{
+    (void)state;
+    const hbip_shadow_kernels *others[2] = {NULL};
+#ifdef __x86_64__
+    others[0] = __builtin_cpu_supports("avx2") ? &hbip_shadow_avx2 : NULL;
+    others[1] = __builtin_cpu_supports("avx512f") ? &hbip_shadow_avx512 : NULL;
+#endif
+    const scene scenes[] = {
+        rough_scene(HBIP_FAN_BEAM, 2, 400),   rough_scene(HBIP_FAN_BEAM, 1, 72),
+        rough_scene(HBIP_FAN_BEAM, 1, 200),   rough_scene(HBIP_FAN_BEAM, 19, 90),
+        rough_scene(HBIP_CONE_BEAM, 37, 170), rough_scene(HBIP_CONE_BEAM, 21, 72)};
+    for (size_t i = 0; i < COUNT(scenes); i++) {
+        scene s = scenes[i];
+        set_angles(&s, 24, 0, 15);
+        const size_t rays = s.scan.views * s.scan.rows * s.scan.detectors;
+        const size_t voxels = hbip_voxels(s.grid);
+        real *volume = rough_volume(&s), *plain = round_trip(&hbip_shadow_baseline, &s, volume);
+        expect_below("the adjoint's error",
+                     fabs(dot(voxels, volume, plain + rays) / dot(rays, plain, plain) - 1), 1e-5);
+        for (size_t k = 0; k < COUNT(others) && others[k]; k++) {
+            real *wide = round_trip(others[k], &s, volume);
+            expect_same("the projections' difference", rays, plain, wide, 1e-4);
+            expect_same("the back projections' difference", voxels, plain + rays, wide + rays,
+                        1e-4);
+            free(wide);
+        }
+        free(volume);
+        free(plain);
+    }
+}
+
+static void a_plane_of_a_fan_projects_alike_among_many(void **state)
+{
+    (void)state;
+    scene many = rough_scene(HBIP_FAN_BEAM, 70, 300), one = rough_scene(HBIP_FAN_BEAM, 1, 300);
+    set_angles(&many, 7, 3, 50);
+    set_angles(&one, 7, 3, 50);
+    real *volume = rough_volume(&many), *all = round_trip(&hbip_shadow_baseline, &many, volume);
+    const size_t width = one.scan.detectors;
+    for (size_t z = 0; z < many.grid.z; z += 23) {
+        real *alone = round_trip(&hbip_shadow_baseline, &one, volume + z * hbip_voxels(one.grid));
+        for (size_t view = 0; view < one.scan.views; view++)
+            expect_same("a view's difference", width, alone + view * width,
+                        all + (view * many.scan.rows + z) * width, 1e-3);
+        free(alone);
+    }
+    free(volume);
+    free(all);
+}
+
 static real *reconstructed(const scene *s, double smoothing)
 {
     real *rays = chords(s, s->scan.beam == HBIP_CONE_BEAM ? 1 : FINE);
@@ -283,6 +375,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(projections_are_the_chords_of_a_ball),
                                        cmocka_unit_test(a_uniform_square_leaves_no_ripple),
+                                       cmocka_unit_test(every_instruction_set_gives_the_same),
+                                       cmocka_unit_test(a_plane_of_a_fan_projects_alike_among_many),
                                        cmocka_unit_test(any_complete_range_gives_the_ball),
                                        cmocka_unit_test(crowded_views_count_less),
                                        cmocka_unit_test(a_missing_wedge_stays_empty),

@@ -53,11 +53,14 @@ static double bytes_of(const hbip_scan_job *job, slab s)
 {
     const hbip_scan_plan *plan = &job->plan;
     const double voxel = HBIP_BYTES_PER_VOXEL + HBIP_BYTES_PER_LEVEL * (job->used.prior.levels - 1);
-    const size_t padding = plan->scan.beam == HBIP_CONE_BEAM ? HBIP_CONE_PADDING : 0;
-    const double column = voxel * (double)s.planes + (double)(padding * sizeof(float));
+    const bool padded =
+        plan->scan.beam == HBIP_CONE_BEAM || (plan->scan.beam == HBIP_FAN_BEAM && s.rows > 1);
+    const double padding = padded ? sizeof(float) : 0;
+    const double column = voxel * (double)s.planes + padding * HBIP_EXTRA_PLANES;
+    const double detector = HBIP_BYTES_PER_RAY * (double)s.rows + padding * HBIP_EXTRA_ROWS;
     return hbip_ray_source_bytes(job->source.layout) +
            column * (double)(plan->width * plan->width) +
-           HBIP_BYTES_PER_RAY * (double)(s.rows * plan->scan.views * plan->scan.detectors);
+           detector * (double)(plan->scan.views * plan->scan.detectors);
 }
 
 static double largest_slab_bytes(const hbip_scan_job *job, size_t thickness)
