@@ -91,6 +91,15 @@ void hbip_bin_rays(hbip_sinogram rays, size_t first_view, size_t views, size_t r
     }
 }
 
+void hbip_subtract_offsets(hbip_sinogram rays, size_t row, const double *offsets)
+{
+    for (size_t view = 0; view < rays.views; view++) {
+        float *line = hbip_ray_line(rays, view, row);
+        for (size_t d = 0; d < rays.detectors; d++)
+            line[d] -= (float)offsets[d];
+    }
+}
+
 static void fill_line(float *line, size_t count, const float *previous)
 {
     for (size_t first = 0; first < count; first++) {

@@ -39,6 +39,9 @@ bool hbip_has_negative_region(hbip_sinogram rays, double noise);
 void hbip_bin_rays(hbip_sinogram rays, size_t first_view, size_t views, size_t row, size_t bin,
                    float *binned);
 
+/* Subtracts one value for each detector from all views of a row. */
+void hbip_subtract_offsets(hbip_sinogram rays, size_t row, const double *offsets);
+
 /* Interpolates dead rays along the detector. A dead line repeats the view before it. */
 void hbip_fill_dead_rays(hbip_sinogram rays);
 

@@ -14,7 +14,7 @@
 
 enum { REACH = 4, WINDOW = 2 * REACH + 1, LEAST_VIEWS = 16, WIDEST_DEFECT = 3 };
 
-/* In median sizes of the disagreement between the halves. */
+/* In median sizes of the offsets, or of the disagreement between the halves. */
 static const double significance = 8;
 /* Of the offsets' variance: if the halves share less, there are no faint stripes. */
 static const double least_agreement = 0.4;
@@ -28,6 +28,7 @@ typedef struct {
     hbip_sinogram rays;
     size_t row;
     double center;
+    bool faint;
     double *half[2], *scatter, *work, *samples;
 } row_pass;
 
@@ -90,7 +91,7 @@ static double offset_at(const row_pass *p, size_t d)
 static bool has_mirror_image(const row_pass *p, size_t d)
 {
     const double mirror = 2 * p->center - (double)d;
-    if (!(mirror >= 1 && mirror + 2 < (double)p->rays.detectors) || fabs(mirror - (double)d) < 2)
+    if (!(mirror >= 1 && mirror + 2 < (double)p->rays.detectors))
         return false;
     for (size_t m = (size_t)(mirror - 0.5); m <= (size_t)(mirror + 1.5); m++) {
         const double ratio = offset_at(p, m) / offset_at(p, d);
@@ -100,14 +101,16 @@ static bool has_mirror_image(const row_pass *p, size_t d)
     return false;
 }
 
-/* What chance alone does not reach. */
+/* What neither chance nor the unevenness of all pixels reaches. */
 static double strong_offset(const row_pass *p)
 {
     size_t count = 0;
     for (size_t d = 0; d < p->rays.detectors; d++)
-        if (p->half[0][d] != p->half[1][d])
+        if (p->half[0][d] != p->half[1][d]) {
+            p->work[count] = fabs(offset_at(p, d));
             p->samples[count++] = fabs(p->half[0][d] - p->half[1][d]) / 2;
-    return significance * median(p->samples, count);
+        }
+    return significance * fmax(median(p->samples, count), median(p->work, count));
 }
 
 static double clip(double value, double limit)
@@ -135,14 +138,22 @@ static double agreement(const row_pass *p, double strong)
     return shared > least_agreement * total ? shared / total : 0;
 }
 
+/* At the ends the running medians cannot follow a slope, and take the object's rim for an offset.
+ */
+static double doubt_at(const row_pass *p, size_t d)
+{
+    const size_t n = p->rays.detectors;
+    return d < REACH || d + REACH >= n ? median_near(p->scatter, n, d) : 0;
+}
+
 static void choose_corrections(const row_pass *p, double *corrections)
 {
     const double strong = strong_offset(p);
-    const double share = agreement(p, strong);
+    const double share = p->faint ? agreement(p, strong) : 0;
     for (size_t d = 0; d < p->rays.detectors; d++) {
         const double offset = offset_at(p, d);
         const bool lasting = fmin(p->half[0][d] / offset, p->half[1][d] / offset) > likeness;
-        if (fabs(offset) <= strong)
+        if (fabs(offset) <= strong + doubt_at(p, d))
             corrections[d] = share * offset;
         else
             corrections[d] = lasting && !has_mirror_image(p, d) ? offset : 0;
@@ -156,7 +167,7 @@ static bool is_defect(const row_pass *p, size_t first, size_t end)
         return false;
     const double across =
         step_between(p, first - 1, end, 0).scatter + step_between(p, first - 1, end, 1).scatter;
-    return across < fmin(p->scatter[first], p->scatter[end]);
+    return most_scatter * across < fmin(p->scatter[first], p->scatter[end]);
 }
 
 static void condemn_defects(const row_pass *p, double *corrections)
@@ -199,6 +210,7 @@ static void condemn_stuck_pixels(const row_pass *p, double *corrections)
 typedef struct {
     hbip_sinogram rays;
     double center;
+    bool faint;
     double *scratch;
     size_t length; /* Of each array. */
 } stripe_job;
@@ -209,8 +221,8 @@ static void clean_row(void *context, size_t row, int thread, double *sums)
     const stripe_job *job = context;
     const size_t n = job->length;
     double *own = job->scratch + (size_t)thread * ARRAYS * n;
-    const row_pass p = {job->rays,   row,         job->center, {own, own + n},
-                        own + 2 * n, own + 3 * n, own + 4 * n};
+    const row_pass p = {job->rays,      row,         job->center, job->faint,
+                        {own, own + n}, own + 2 * n, own + 3 * n, own + 4 * n};
     for (size_t d = 0; d < p.rays.detectors; d++)
         p.scatter[d] = 0;
     measure_half(&p, 0);
@@ -218,19 +230,15 @@ static void clean_row(void *context, size_t row, int thread, double *sums)
     choose_corrections(&p, p.work);
     condemn_defects(&p, p.work);
     condemn_stuck_pixels(&p, p.work);
-    for (size_t view = 0; view < p.rays.views; view++) {
-        float *line = hbip_ray_line(p.rays, view, row);
-        for (size_t d = 0; d < p.rays.detectors; d++)
-            line[d] -= (float)p.work[d];
-    }
+    hbip_subtract_offsets(p.rays, row, p.work);
 }
 
-hbip_status hbip_remove_stripes(hbip_sinogram rays, double center, hbip_error *error)
+hbip_status hbip_remove_stripes(hbip_sinogram rays, double center, bool faint, hbip_error *error)
 {
     if (rays.views < LEAST_VIEWS || rays.detectors < 2 * WINDOW)
         return HBIP_OK;
     const int threads = hbip_threads();
-    stripe_job job = {rays, center, NULL, hbip_larger(rays.views, rays.detectors)};
+    stripe_job job = {rays, center, faint, NULL, hbip_larger(rays.views, rays.detectors)};
     job.scratch = hbip_allocate((size_t)threads * ARRAYS * job.length, sizeof *job.scratch);
     if (!job.scratch)
         return hbip_out_of_memory(error);

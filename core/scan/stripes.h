@@ -6,8 +6,9 @@
 #include "sinogram.h"
 
 /* Subtracts offsets up to four pixels wide that last through the scan, and makes pixels dead whose
-   error is no offset. What has a mirror image about `center` is a tube around the axis, and stays.
-   `center` may be NaN. Each row is treated on its own. */
-hbip_status hbip_remove_stripes(hbip_sinogram rays, double center, hbip_error *error);
+   error is no offset. What has a mirror image about `center` is a tube around the axis or a wire on
+   it, and stays. `center` may be NaN. Unless `faint`, only offsets that stand out from the rest are
+   taken: see unevenness.h for the better way with the others. Each row is treated on its own. */
+hbip_status hbip_remove_stripes(hbip_sinogram rays, double center, bool faint, hbip_error *error);
 
 #endif

@@ -64,13 +64,22 @@ static hbip_status find(const hbip_filter *filter, const char *name, size_t *ind
                      hint.text);
 }
 
+static void override_row(const hbip_override *own, hbip_parameter *row)
+{
+    row->default_text = own->default_text ? own->default_text : row->default_text;
+    row->help = own->help ? own->help : row->help;
+    row->choices = own->choices ? own->choices : row->choices;
+    row->minimum = own->minimum != 0 ? own->minimum : row->minimum;
+    row->allows_auto = hbip_allows_auto(row);
+}
+
 static hbip_status apply_defaults(hbip_filter *filter, hbip_error *error)
 {
     for (const hbip_override *own = filter->kind->overrides; own && own->name; own++) {
         size_t index = 0;
         if (find(filter, own->name, &index, error))
             return HBIP_INVALID;
-        filter->entries[index].option.parameter.default_text = own->default_text;
+        override_row(own, &filter->entries[index].option.parameter);
     }
     hbip_status status = HBIP_OK;
     for (size_t i = 0; !status && i < filter->count; i++) {

@@ -16,9 +16,11 @@ typedef struct {
     size_t offset;
 } hbip_section;
 
-/* A kind's own default for a row that it shares with other kinds. */
+/* A kind's own version of a row that it shares with other kinds. What is zero stays as it is. */
 typedef struct {
-    const char *name, *default_text;
+    const char *name, *default_text, *help;
+    const char *const *choices; /* The first few of the row's. */
+    double minimum;
 } hbip_override;
 
 typedef struct {

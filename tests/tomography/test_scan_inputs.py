@@ -152,6 +152,13 @@ def test_contradictions_are_refused(refused, options, cause):
     assert cause in refused(SINOGRAM, HALF_TURN, **options)
 
 
+@pytest.mark.parametrize(
+    ("options", "offered"), [({"eta": 0}, "from 1e-06"), ({"groups": "channels"}, "voxel or none")]
+)
+def test_the_prior_offers_only_what_a_scan_can_use(refused, options, offered):
+    assert offered in refused(project(HALF_TURN), HALF_TURN, **options)
+
+
 def test_angles_are_required(tmp_path, refused):
     assert "needs angles" in refusal(tmp_path, "radon", SINOGRAM)
     assert "all angles are 5" in refused(SINOGRAM, 0 * HALF_TURN + 5)

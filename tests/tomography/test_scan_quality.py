@@ -89,3 +89,60 @@ def test_units_and_threads_do_not_matter(radon):
     result = radon(scan, HALF_TURN).image
     np.testing.assert_array_equal(radon(scan, HALF_TURN, threads=3).image, result)
     assert error(radon(scan * 1e-9, HALF_TURN).image * 1e9, result) < 0.01
+
+
+@pytest.mark.parametrize(("method", "left"), [("prior", 0.65), ("fbp", 0.85)])
+def test_a_gain_error_on_every_column_is_repaired(radon, method, left):
+    sinogram = noisy(project(DENSE), 2000)
+    uneven = sinogram + np.random.default_rng(1).normal(0, 0.03, SIZE)
+
+    def damage(**options):
+        clean, ringed = (
+            radon(s, DENSE, center=MIDDLE, method=method, **options) for s in (sinogram, uneven)
+        )
+        return error(ringed.image, clean.image)
+
+    assert damage() < left * damage(rings="keep")
+
+
+def test_fitting_offsets_does_little_harm_on_a_background_below_zero(radon):
+    sinogram = noisy(project(HALF_TURN)) - np.linspace(0, 0.15, SIZE)
+    removed, kept = (
+        radon(sinogram, HALF_TURN, center=MIDDLE, sign="nonnegative", rings=r).image
+        for r in ("remove", "keep")
+    )
+    assert error(removed, truth()) < 1.05 * error(kept, truth())
+
+
+def test_a_thin_shell_is_neither_stripes_nor_defects(radon):
+    shell = [(8, (0, 0, 0), (0.88, 0.8, 0.2)), (-5, (0, 0, 0), (0.81, 0.74, 0.17))]
+    angles = HALF_TURN[::2]
+    scan = noisy(project(angles, rows=14, phantom=[(d / 3, c, r) for d, c, r in shell]))
+    removed, kept = (radon(scan, angles, center=MIDDLE, rings=r) for r in ("remove", "keep"))
+    assert removed.report["dead-rays"] == 0
+    assert error(removed.image, kept.image) < 0.03
+
+
+def test_a_wire_on_the_axis_stays(radon):
+    wire = [PHANTOM[0], (10, (0, 0, 0), (0.03, 0.03, 1))]
+    image = radon(noisy(project(FULL_TURN, phantom=wire)), FULL_TURN).image
+    assert error(image, truth(phantom=wire)) < 0.15
+
+
+def test_a_flickering_pixel_gets_no_weight(radon):
+    sinogram = noisy(project(DENSE))
+    sinogram[:, 40] += np.random.default_rng(1).normal(0, 0.4, len(DENSE))
+    assert radon(sinogram, DENSE).report["dead-rays"] == len(DENSE)
+
+
+def test_the_default_frame_of_a_volume_beats_that_of_a_slice(radon):
+    scan = noisy(project(HALF_TURN, rows=8), 3000)
+    default, framelet = (radon(scan, HALF_TURN, frame=f) for f in ("auto", "wavelet"))
+    assert default.report["frame"] == "tv"
+    assert radon(scan[:, 4], HALF_TURN).report["frame"] == "wavelet"
+    assert error(default.image, truth(8)) < error(framelet.image, truth(8))
+
+
+def test_a_missing_wedge_is_solved_more_closely(radon):
+    whole, limited = (radon(noisy(project(a)), a).report for a in (HALF_TURN, HALF_TURN[:32] - 60))
+    assert limited["tolerance"] < whole["tolerance"]

@@ -28,9 +28,10 @@ static const hbip_section sections[] = {
     {0}};
 
 /* These assume nothing of A: neither a camera behind it, nor a preconditioner. */
-static const hbip_override defaults[] = {{"offset", "0"},           {"gain", "0"},
-                                         {"prior-on", "intensity"}, {"tolerance", "0.005"},
-                                         {"iterations", "2000"},    {0}};
+static const hbip_override defaults[] = {
+    {"offset", .default_text = "0"},           {"gain", .default_text = "0"},
+    {"prior-on", .default_text = "intensity"}, {"tolerance", .default_text = "0.005"},
+    {"iterations", .default_text = "2000"},    {0}};
 
 static hbip_status output_geometry(const void *settings, hbip_geometry *geometry, hbip_error *error)
 {

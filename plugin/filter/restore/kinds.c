@@ -27,7 +27,7 @@ static const hbip_section sections[] = {
 enum { BLUR_SECTIONS = 3 };
 
 /* Iterations without transforms are cheap, and more of them are needed. */
-static const hbip_override unblurred_defaults[] = {{"iterations", "2000"}, {0}};
+static const hbip_override unblurred_defaults[] = {{"iterations", .default_text = "2000"}, {0}};
 
 static hbip_status sharp_geometry(const void *settings, hbip_geometry *geometry, hbip_error *error)
 {

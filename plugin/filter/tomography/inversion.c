@@ -3,6 +3,7 @@
 #include "frames.h"
 #include "lbfgs.h"
 #include "memory.h"
+#include "unevenness.h"
 
 #include <stdlib.h>
 
@@ -10,10 +11,16 @@
 static const double framelet_weights[] = {0, 1, 0.5, 1, 1, 1, 1};
 
 /* These were fitted on simulated scans, in the unit below. Steering lowers the cost of edges, and
-   so allows a stronger prior. */
-static const double steered_lambda = 4, plain_lambda = 2.2, usual_eta = 0.01, least_edge = 0.08;
-/* The first estimate: its share of lambda, its tolerance, and its share of the time. */
-static const double rough_lambda = 0.6, rough_tolerance = 1, rough_share = 0.35;
+   so allows a stronger prior. Neighbouring slices do part of its work, and so need a weaker one. */
+static const double usual_lambda = 4, tv_lambda = 5.7, unsteered_share = 0.55, stacked_share = 0.58;
+static const double usual_eta = 0.01, least_edge = 0.08;
+/* The rough estimates: the first one's share of lambda, their tolerance, and the share of the time
+   that each takes. */
+enum { ROUGH_SOLVES = 2 };
+static const double first_lambda = 0.6, rough_tolerance = 4, rough_share = 0.25;
+/* Total variation keeps the finest detail, and the framelet averages more noise away. The first is
+   better once slices help each other this much. */
+static const double least_coupling_for_tv = 0.7;
 /* The start: its blur in pixels, and its floor in typical voxels. */
 static const double start_blur = 1, least_start = 0.02;
 
@@ -28,13 +35,19 @@ void hbip_choose_scan_prior(hbip_scan_plan *plan, double z_aspect)
 {
     hbip_prior_settings *prior = &plan->prior;
     prior->framelet = framelet_weights;
+    if (isnan(prior->z_weight))
+        prior->z_weight = 1 / sqrt(fmax(z_aspect, 1));
+    const double coupling = fmin(prior->z_weight, 1) * (1 - 1 / (double)plan->scan.rows);
+    if (prior->frame == HBIP_UNSET)
+        prior->frame = coupling > least_coupling_for_tv ? HBIP_GRADIENT : HBIP_FRAMELET;
+    if (prior->prior_on == HBIP_UNSET)
+        prior->prior_on = HBIP_ON_INTENSITY;
     if (isnan(prior->eta))
         prior->eta = usual_eta;
     if (isnan(prior->lambda))
-        prior->lambda = plan->steered ? steered_lambda : plain_lambda;
-    const hbip_prior_evidence evidence = {
-        .signal = 1, .noise = 1, .psf_norm = 1, .z_aspect = z_aspect > 0 ? z_aspect : 1};
-    hbip_prior_resolve(prior, &evidence);
+        prior->lambda = (prior->frame == HBIP_GRADIENT ? tv_lambda : usual_lambda) *
+                        (plan->steered ? 1 : unsteered_share) *
+                        (1 - coupling * (1 - stacked_share));
 }
 
 size_t hbip_grid_width(const hbip_scan *scan, double overhang)
@@ -69,42 +82,67 @@ static bool report_leg(void *context, double fraction)
                               self->begin + fraction * (self->end - self->begin));
 }
 
-/* Makes a rough estimate under a weaker prior, and turns the frame along its edges. */
-static hbip_status steer(hbip_problem *problem, hbip_solver *solver, const hbip_control *control,
-                         float *u, hbip_error *error)
+/* What the solves of one inversion share. */
+typedef struct {
+    const hbip_scan_plan *plan;
+    hbip_sinogram rays;
+    hbip_problem problem;
+    hbip_solver *solver;
+    float *u;
+    hbip_error *error;
+} inversion;
+
+static hbip_status even_out_pixels(const inversion *v)
 {
-    leg first = {control->monitor, 0, rough_share};
-    const hbip_control rough = {.max_iterations = control->max_iterations,
-                                .tolerance = rough_tolerance,
-                                .monitor = {report_leg, &first}};
-    const double lambda = problem->penalty.lambda;
-    problem->penalty.lambda *= rough_lambda;
-    hbip_outcome outcome;
-    const hbip_status status = hbip_solver_complete(solver, &rough, u, &outcome, error);
-    problem->penalty.lambda = lambda;
-    return status == HBIP_OK ? hbip_frame_steer(problem->frame, u, least_edge, error) : status;
+    float *fitted = hbip_allocate(hbip_ray_count(v->rays), sizeof *fitted);
+    if (!fitted)
+        return hbip_out_of_memory(v->error);
+    hbip_operator *model = v->problem.model;
+    hbip_status status = model->slots->forward(model, v->u, fitted, v->error);
+    if (status == HBIP_OK)
+        status = hbip_even_out_pixels(v->rays, v->plan->scan.center, fitted,
+                                      v->problem.data.weights, v->problem.data.unit, v->error);
+    free(fitted);
+    return status;
 }
 
-static hbip_status solve(const hbip_scan_plan *plan, hbip_problem *problem, hbip_shape grid,
-                         const hbip_control *control, float *u, hbip_outcome *outcome,
-                         hbip_error *error)
+/* Makes a rough estimate, and learns from it the detector's offsets and the direction of edges. */
+static hbip_status learn(inversion *v, const hbip_control *control, int round)
 {
-    hbip_solver *solver = NULL;
-    hbip_status status = hbip_radon_create(&plan->scan, grid, &problem->model, error);
+    leg part = {control->monitor, round * rough_share, (round + 1) * rough_share};
+    const hbip_control rough = {control->max_iterations, rough_tolerance, {report_leg, &part}};
+    hbip_penalty *penalty = &v->problem.penalty;
+    const double lambda = penalty->lambda;
+    penalty->lambda *= round == 0 ? first_lambda : 1;
+    hbip_outcome outcome;
+    hbip_status status = hbip_solver_complete(v->solver, &rough, v->u, &outcome, v->error);
+    penalty->lambda = lambda;
+    if (status == HBIP_OK && v->plan->evened)
+        status = even_out_pixels(v);
+    return status == HBIP_OK ? hbip_frame_steer(v->problem.frame, v->u, least_edge, v->error)
+                             : status;
+}
+
+static hbip_status solve(inversion *v, hbip_shape grid, const hbip_control *control,
+                         hbip_outcome *outcome)
+{
+    const hbip_scan_plan *plan = v->plan;
+    hbip_problem *problem = &v->problem;
+    hbip_status status = hbip_radon_create(&plan->scan, grid, &problem->model, v->error);
     if (status == HBIP_OK)
-        status = hbip_prior_create(&plan->prior, problem, error);
+        status = hbip_prior_create(&plan->prior, problem, v->error);
     if (plan->any_sign)
         problem->unknown = HBIP_SIGNED;
     if (status == HBIP_OK)
-        status = hbip_lbfgs_create(problem, &solver, error);
-    if (status == HBIP_OK && plan->steered)
-        status = steer(problem, solver, control, u, error);
-    leg last = {control->monitor, plan->steered ? rough_share : 0, 1};
-    hbip_control final = *control;
-    final.monitor = (hbip_monitor){report_leg, &last};
+        status = hbip_lbfgs_create(problem, &v->solver, v->error);
+    const int rounds = plan->steered ? ROUGH_SOLVES : 0;
+    for (int round = 0; round < rounds && status == HBIP_OK; round++)
+        status = learn(v, control, round);
+    leg last = {control->monitor, rounds * rough_share, 1};
+    const hbip_control final = {control->max_iterations, control->tolerance, {report_leg, &last}};
     if (status == HBIP_OK)
-        status = hbip_solver_complete(solver, &final, u, outcome, error);
-    hbip_solver_destroy(solver);
+        status = hbip_solver_complete(v->solver, &final, v->u, outcome, v->error);
+    hbip_solver_destroy(v->solver);
     hbip_prior_release(problem);
     hbip_operator_destroy(problem->model);
     return status;
@@ -128,12 +166,11 @@ hbip_status hbip_invert(const hbip_scan_plan *plan, hbip_sinogram rays, size_t p
     hbip_status status =
         hbip_filtered_back_projection(&plan->scan, rays.values, start_blur, grid, u, error);
     if (status == HBIP_OK) {
-        hbip_problem problem = {.data = {.likelihood = HBIP_GAUSSIAN,
-                                         .values = rays.values,
-                                         .unit = unit,
-                                         .weights = weights}};
+        const hbip_data_term data = {
+            .likelihood = HBIP_GAUSSIAN, .values = rays.values, .unit = unit, .weights = weights};
+        inversion v = {plan, rays, {.data = data}, .u = u, .error = error};
         lift_start(plan, hbip_voxels(grid), u);
-        status = solve(plan, &problem, grid, control, u, outcome, error);
+        status = solve(&v, grid, control, outcome);
         for (size_t i = 0; i < hbip_voxels(grid); i++)
             u[i] *= (float)unit;
     }

@@ -13,6 +13,7 @@ typedef struct {
     hbip_ray_noise noise;
     double typical; /* The typical line integral; above 0. */
     bool any_sign, steered;
+    bool evened; /* The rough solves of steering also fit an offset for each detector pixel. */
     hbip_prior_settings prior;
 } hbip_scan_plan;
 
@@ -28,7 +29,7 @@ enum { HBIP_BYTES_PER_VOXEL = 64, HBIP_BYTES_PER_RAY = 20 };
 enum { HBIP_BYTES_PER_LEVEL = 8 };
 
 /* Writes attenuation per voxel to `u`, which has `planes` planes of the plan's width. With a NULL
-   `control` that is the filtered back projection. Otherwise its monitor must report. Dead rays are
+   `control` that is the filtered back projection. Otherwise its monitor must report. The rays are
    overwritten. */
 hbip_status hbip_invert(const hbip_scan_plan *plan, hbip_sinogram rays, size_t planes,
                         const hbip_control *control, float *u, hbip_outcome *outcome,

@@ -13,7 +13,26 @@ static const hbip_section sections[] = {
     {"Memory", hbip_memory_parameters, offsetof(hbip_tomography_settings, memory)},
     {0}};
 
-static const hbip_override defaults[] = {{"prior-on", "intensity"}, {0}};
+static const char *const groupings[] = {
+    [HBIP_GROUP_SITES] = "voxel", [HBIP_GROUP_NONE] = "none", NULL};
+
+static const hbip_override defaults[] = {
+    {"frame", .default_text = "auto",
+     .help = "Where the image is sparse. Auto is tv for four or more detector rows, and otherwise "
+             "the wavelet, which is the undecimated linear framelet."},
+    {"eta", .minimum = HBIP_LEAST_SMOOTH_ETA,
+     .help = "The size of coefficient below which the prior is Gaussian. Less gives sharper edges "
+             "and flatter regions, and takes more iterations."},
+    {"groups", .choices = groupings,
+     .help = "Whether the bands at a voxel share one variance, or each coefficient has its own."},
+    {"prior-on", .default_text = "intensity",
+     .help = "Whether the frame analyses the square root of the image, or the image itself, which "
+             "makes the problem convex. Auto is the intensity."},
+    {"tolerance",
+     .help = "The solve has converged when the objective can fall by no more than this fraction of "
+             "the prior's term, or of 0.01 nats a ray if that is less. Auto is 0.06, or 0.01 if "
+             "the views leave a wedge of directions out."},
+    {0}};
 
 static hbip_status output_geometry(const void *settings, hbip_geometry *geometry, hbip_error *error)
 {

@@ -4,7 +4,18 @@
 
 #include <stdlib.h>
 
-static const double usual_tolerance = 0.06;
+/* Where the views leave a wedge of directions out, only the prior fills it, and it does so at
+   little gain to the objective. */
+static const double usual_tolerance = 0.06, wedge_tolerance = 0.01;
+enum { WEDGES = 12 };
+
+static bool misses_a_wedge(const hbip_scan *scan)
+{
+    unsigned seen = 0;
+    for (size_t view = 0; view < scan->views; view++)
+        seen |= 1U << (unsigned)((scan->angles[view] - scan->angles[0]) * WEDGES / M_PI) % WEDGES;
+    return seen != (1U << WEDGES) - 1;
+}
 
 hbip_status hbip_series_open(hbip_scan_series *self)
 {
@@ -53,7 +64,8 @@ hbip_status hbip_series_survey(const hbip_scan_series *self, size_t channel, hbi
     job->used.volume.size = (int)self->layout.size;
     job->used.solver.solver = 0;
     if (isnan(job->used.solver.tolerance))
-        job->used.solver.tolerance = usual_tolerance;
+        job->used.solver.tolerance =
+            misses_a_wedge(&job->plan.scan) ? wedge_tolerance : usual_tolerance;
     hbip_record_settings(self->context, channel, &job->used);
     return HBIP_OK;
 }

@@ -26,18 +26,13 @@ hbip_monitor hbip_scan_monitor(hbip_scan_job *job, const char *stage)
     return (hbip_monitor){report_progress, job};
 }
 
-static hbip_status clean(const hbip_scan_job *job, hbip_sinogram rays, hbip_error *error)
-{
-    if (job->used.rays.rings == HBIP_KEEP_RINGS)
-        return HBIP_OK;
-    return hbip_remove_stripes(rays, job->used.scan.center, error);
-}
-
 hbip_status hbip_read_clean_rays(const hbip_scan_job *job, size_t first_row, size_t rows,
                                  hbip_sinogram *result, hbip_error *error)
 {
     const hbip_status status = hbip_read_rays(&job->source, first_row, 1, rows, result, error);
-    return status == HBIP_OK ? clean(job, *result, error) : status;
+    if (status != HBIP_OK || job->used.rays.rings == HBIP_KEEP_RINGS)
+        return status;
+    return hbip_remove_stripes(*result, job->used.scan.center, !job->plan.evened, error);
 }
 
 static hbip_status describe_scan(hbip_scan_job *job, const double *angles)
@@ -160,6 +155,8 @@ static void choose_prior(hbip_scan_job *job, double z_aspect)
 {
     job->plan.prior = job->used.prior;
     job->plan.steered = job->used.volume.edges == HBIP_FOLLOW_EDGES;
+    job->plan.evened = job->plan.steered && job->used.volume.method == HBIP_WITH_PRIOR &&
+                       job->used.rays.rings == HBIP_REMOVE_RINGS;
     hbip_choose_scan_prior(&job->plan, z_aspect);
     job->used.prior = job->plan.prior;
 }

@@ -209,11 +209,11 @@ class _ReconstructKeywords(TypedDict, total=False):
     first_slice: int | Literal["auto"] | None
     sign: Literal["nonnegative", "any", "auto"] | None
     edges: Literal["follow", "ignore"] | None
-    frame: Literal["wavelet", "haar", "tv", "hessian", "identity"] | None
+    frame: Literal["wavelet", "haar", "tv", "hessian", "identity", "auto"] | None
     lam: float | Literal["auto"] | None
     eta: float | Literal["auto"] | None
     levels: int | None
-    groups: Literal["voxel", "none", "channels"] | None
+    groups: Literal["voxel", "none"] | None
     prior_on: Literal["amplitude", "intensity", "auto"] | None
     z_weight: float | Literal["auto"] | None
     solver: Literal["lbfgs", "auto"] | None
