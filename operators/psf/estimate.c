@@ -195,15 +195,6 @@ hbip_status hbip_psf_from_fit(const hbip_psf_fit *fit, hbip_shape image, hbip_ps
     return status;
 }
 
-hbip_status hbip_psf_estimate(const float *values, hbip_shape image, hbip_voxel_size voxel,
-                              hbip_psf *psf, hbip_psf_note *note, hbip_error *error)
-{
-    *psf = (hbip_psf){0};
-    hbip_psf_fit fit;
-    const hbip_status status = hbip_psf_find_fit(values, image, voxel, &fit, error);
-    return status == HBIP_OK ? hbip_psf_from_fit(&fit, image, psf, note, error) : status;
-}
-
 hbip_status hbip_psf_guess_modality(const float *values, hbip_shape image, hbip_modality *modality,
                                     hbip_error *error)
 {

@@ -99,22 +99,35 @@ size_t hbip_spectrum_signal_rings(const hbip_spectrum *s, double noise)
     return count;
 }
 
+/* A ring and the next, as one. */
+static hbip_spectrum_cell ring_pair(const hbip_spectrum *s, size_t row, size_t ring)
+{
+    const hbip_spectrum_cell *a = &s->cells[row][ring], *b = a + 1;
+    const double count = a->count + b->count;
+    return (hbip_spectrum_cell){(a->power * a->count + b->power * b->count) / fmax(count, 1),
+                                count};
+}
+
+/* The factor by which power surely rises from one ring to an outer one. What it rises by at the
+   axial frequency 0 too is a period of the specimen. */
+static double sure_rise(const hbip_spectrum *s, size_t row, size_t inner, size_t outer,
+                        double noise)
+{
+    const hbip_spectrum_cell low = ring_pair(s, row, inner), high = ring_pair(s, row, outer);
+    if (low.count == 0 || high.count == 0)
+        return 1;
+    const double valley = fmax(low.power * exp(sqrt(sampling_variance(low.count))), noise);
+    const double period = fmax(ring_pair(s, 0, outer).power / ring_pair(s, 0, inner).power, 1);
+    return high.power / exp(sqrt(sampling_variance(high.count))) / valley / period;
+}
+
 double hbip_spectrum_cone(const hbip_spectrum *s, double noise)
 {
     double steepest = 1;
-    for (size_t row = 2; row < rows(s); row++) {
-        double valley = INFINITY;
-        for (size_t ring = 1; ring < HBIP_SPECTRUM_RINGS / 3; ring++) {
-            const hbip_spectrum_cell *a = &s->cells[row][ring], *b = a + 1;
-            double count = a->count + b->count;
-            if (count == 0)
-                continue;
-            double power = (a->power * a->count + b->power * b->count) / count;
-            double doubt = exp(sqrt(sampling_variance(count)));
-            steepest = fmax(steepest, power / doubt / valley);
-            valley = fmin(valley, fmax(power * doubt, noise));
-        }
-    }
+    for (size_t row = 2; row < rows(s); row++)
+        for (size_t outer = 2; outer < HBIP_SPECTRUM_RINGS / 3; outer++)
+            for (size_t inner = 1; inner < outer; inner++)
+                steepest = fmax(steepest, sure_rise(s, row, inner, outer, noise));
     return steepest;
 }
 

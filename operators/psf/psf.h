@@ -65,12 +65,6 @@ hbip_status hbip_psf_from_measurement(const hbip_psf_measurement *measurement, h
                                       hbip_voxel_size voxel, hbip_psf *psf, hbip_psf_note *note,
                                       hbip_error *error);
 
-/* Fits the optical model to the power spectrum of a bounded part of the image, whatever its units
-   and baseline. Values that are not finite are missing. An image that shows no blur gets a single
-   voxel. `note` names the model and its widths. Fails only for lack of memory. */
-hbip_status hbip_psf_estimate(const float *values, hbip_shape image, hbip_voxel_size voxel,
-                              hbip_psf *psf, hbip_psf_note *note, hbip_error *error);
-
 /* What an estimate rests on: an objective for a wavelength of 1 and an index of 1. */
 typedef struct {
     int modality;
@@ -78,9 +72,13 @@ typedef struct {
     hbip_voxel_size voxel; /* In wavelengths. The z step is 0 if the blur stays in its plane. */
 } hbip_psf_fit;
 
-/* The two halves of hbip_psf_estimate. A fit can be kept, and applied to other images. */
+/* Fits the optical model to the power spectrum of a bounded part of the image, whatever its units
+   and baseline. Values that are not finite are missing. Fails only for lack of memory. */
 hbip_status hbip_psf_find_fit(const float *values, hbip_shape image, hbip_voxel_size voxel,
                               hbip_psf_fit *fit, hbip_error *error);
+
+/* A fit can be kept, and applied to other images. One without blur gives a single voxel. `note`
+   names the model and its widths. */
 hbip_status hbip_psf_from_fit(const hbip_psf_fit *fit, hbip_shape image, hbip_psf *psf,
                               hbip_psf_note *note, hbip_error *error);
 

@@ -33,7 +33,9 @@ static void simulate(hbip_shape image, const hbip_psf *psf)
 static double estimated_width(hbip_shape image, hbip_voxel_size voxel, double *axial)
 {
     hbip_psf psf;
-    assert_int_equal(hbip_psf_estimate(values, image, voxel, &psf, &note, NULL), HBIP_OK);
+    hbip_psf_fit fit;
+    assert_int_equal(hbip_psf_find_fit(values, image, voxel, &fit, NULL), HBIP_OK);
+    assert_int_equal(hbip_psf_from_fit(&fit, image, &psf, &note, NULL), HBIP_OK);
     assert_keeps_contract(&psf, image);
     double width = hbip_psf_width(&psf, HBIP_X);
     if (axial)
@@ -70,6 +72,22 @@ static void tells_widefield_from_confocal(void **state)
     assert_recovers(widefield, stack, unknown, "widefield");
     hbip_optics confocal = with_pinhole(objective(1.3, 520, 1.515, 0.15, 0.06), 0.3);
     assert_recovers(confocal, stack, confocal.voxel, "confocal");
+}
+
+/* Its spectrum rises away from the axis, as in the missing cone. */
+static void a_grating_is_no_sign_of_widefield(void **state)
+{
+    (void)state;
+    uint64_t seed = 8;
+    for (size_t i = 0; i < hbip_voxels(stack); i++) {
+        const size_t x = i % stack.x, y = i / stack.x % stack.y, z = i / stack.x / stack.y;
+        const double layer = exp(-0.5 * pow(((double)z - (double)stack.z / 2) / 1.5, 2));
+        const double lines = pow(sin(0.2 * (double)x + 0.15 * (double)y), 6);
+        values[i] = (float)random_poisson(&seed, 2 + 200 * layer * lines);
+    }
+    hbip_modality modality;
+    assert_int_equal(hbip_psf_guess_modality(values, stack, &modality, NULL), HBIP_OK);
+    assert_int_equal(modality, HBIP_CONFOCAL);
 }
 
 static double simulate_plane(void)
@@ -158,6 +176,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recovers_airy_patterns),
         cmocka_unit_test(tells_widefield_from_confocal),
+        cmocka_unit_test(a_grating_is_no_sign_of_widefield),
         cmocka_unit_test(ignores_units_and_baseline),
         cmocka_unit_test(bridges_missing_pixels),
         cmocka_unit_test(finds_the_specimen_in_an_empty_field),
