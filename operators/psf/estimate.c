@@ -19,8 +19,8 @@ static const double usual_half_tangent = 0.62, usual_aspect = 2.7;
 static const double least_half_tangent = 0.15, most_half_tangent = 0.72;
 /* Confocal stacks give a cone of up to 1.5, and dim widefield ones of 3.5 or more. */
 static const double least_cone = 2.3;
-/* Too wide a PSF rings, so the cut-offs are raised and the cone of haze is shortened. */
-static const double margin = 1.08, haze = 0.75;
+/* Too wide a PSF rings, so the cut-offs are raised. */
+static const double margin = 1.04;
 
 typedef struct {
     hbip_spectrum spectrum;
@@ -189,7 +189,7 @@ hbip_status hbip_psf_from_fit(const hbip_psf_fit *fit, hbip_shape image, hbip_ps
                                 .voxel = fit->voxel};
     if (fit->voxel.along[HBIP_Z] == 0)
         image.z = 1;
-    const hbip_status status = hbip_psf_render(&optics, haze, image, psf, error);
+    const hbip_status status = hbip_psf_render(&optics, image, psf, error);
     if (status == HBIP_OK)
         describe(psf, optics.modality, note);
     return status;

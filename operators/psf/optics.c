@@ -46,22 +46,20 @@ static double cone_slope(double aperture, double share)
 
 /* Widefield haze never ends, so its reach is a budget: the cone is followed for as long as a
    bounded radius holds most of a plane's light. */
-static void bound_haze(geometry *g, double haze, double stretch, size_t planes)
+static void bound_haze(geometry *g, double stretch, size_t planes)
 {
     double budget = fmin(fmax(48 * g->step[HBIP_X], 10), 64);
-    double depth =
-        haze * fmin(budget / cone_slope(g->aperture, 0.6), fmax(32 * g->step[HBIP_Z], 6));
+    double depth = fmin(budget / cone_slope(g->aperture, 0.6), fmax(32 * g->step[HBIP_Z], 6));
     if (stretch > 1)
         depth = fmax(depth, 3 * stretch);
     if (g->optics->modality == HBIP_LIGHT_SHEET)
         depth = fmin(depth, sheet_reach * g->optics->sheet / g->axial_unit);
     double deepest = fmin(depth, (double)(planes - 1) * g->step[HBIP_Z]);
     g->depth = depth;
-    g->radius = fmin(fmax(haze * budget, 7), 7 + deepest * cone_slope(g->aperture, 0.95));
+    g->radius = fmin(fmax(budget, 7), 7 + deepest * cone_slope(g->aperture, 0.95));
 }
 
-static geometry measure(const hbip_optics *optics, const hbip_pupil *pupil, double haze,
-                        hbip_shape image)
+static geometry measure(const hbip_optics *optics, const hbip_pupil *pupil, hbip_shape image)
 {
     geometry g = {.optics = optics, .aperture = asin(optics->na / optics->immersion_index)};
     g.lateral_unit = hbip_psf_wavelength(optics) / optics->na;
@@ -80,7 +78,7 @@ static geometry measure(const hbip_optics *optics, const hbip_pupil *pupil, doub
         g.radius = (1.5 + opening) * sqrt(stretch);
         g.depth = (2.25 + opening) * stretch;
     } else {
-        bound_haze(&g, haze, stretch, image.z);
+        bound_haze(&g, stretch, image.z);
     }
     return g;
 }
@@ -220,12 +218,12 @@ static hbip_status tabulate(const geometry *g, profile *p, hbip_error *error)
     return hbip_pupil_tabulate(&p->illumination, p->radii, spacing, error);
 }
 
-hbip_status hbip_psf_render(const hbip_optics *optics, double haze, hbip_shape image, hbip_psf *psf,
+hbip_status hbip_psf_render(const hbip_optics *optics, hbip_shape image, hbip_psf *psf,
                             hbip_error *error)
 {
     profile p = {0};
     hbip_pupil_init(&p.pupil, optics, hbip_psf_wavelength(optics));
-    geometry g = measure(optics, &p.pupil, haze, image);
+    geometry g = measure(optics, &p.pupil, image);
     hbip_shape shape;
     for (int axis = 0; axis < HBIP_AXES; axis++) {
         double distance = (axis == HBIP_Z ? g.depth : g.radius) / g.step[axis];
@@ -254,5 +252,5 @@ hbip_status hbip_psf_from_optics(const hbip_optics *optics, hbip_shape image, hb
 {
     *psf = (hbip_psf){0};
     const hbip_status status = hbip_optics_check(optics, image, error);
-    return status == HBIP_OK ? hbip_psf_render(optics, 1, image, psf, error) : status;
+    return status == HBIP_OK ? hbip_psf_render(optics, image, psf, error) : status;
 }

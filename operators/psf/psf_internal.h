@@ -59,8 +59,8 @@ hbip_status hbip_psf_allocate(hbip_shape shape, hbip_psf *psf, hbip_error *error
 /* Clips negative values, drops borders that hold next to no light, and scales the sum to 1. */
 void hbip_psf_finish(hbip_psf *psf);
 
-/* As hbip_psf_from_optics, with a widefield PSF's cone of haze shortened by the factor `haze`. */
-hbip_status hbip_psf_render(const hbip_optics *optics, double haze, hbip_shape image, hbip_psf *psf,
+/* As hbip_psf_from_optics, without its check. */
+hbip_status hbip_psf_render(const hbip_optics *optics, hbip_shape image, hbip_psf *psf,
                             hbip_error *error);
 
 /* If `bead` lies on a pedestal or in noise, leaves only its own light and says so in `note`. */
