@@ -14,8 +14,12 @@ enum {
     PLANE_SIDE = 768,
     RINGS_PER_CYCLE = 96,
     PLACES_PER_AXIS = 7,
-    PROBES_PER_AXIS = 24
+    PROBES_PER_AXIS = 24,
+    FEWEST_AXIS_RINGS = 9
 };
+
+/* In cycles per pixel, and the factor by which power stands out. */
+static const double stripe_frequency = 0.35, above_stripes = 2;
 
 typedef struct {
     const float *values; /* Its first voxel. */
@@ -138,29 +142,76 @@ static void load(const crop *c, float *volume, hbip_shape padded)
     }
 }
 
-static void average_rings(const float *transform, hbip_shape padded, double tallness,
-                          hbip_spectrum *spectrum)
+/* Sums of power. The axes are kept apart, as they hold the stripes of cameras and scanners. */
+enum { OFF_AXES, ON_X_AXIS, ON_Y_AXIS, PARTS };
+typedef hbip_spectrum_cell ring_sums[HBIP_SPECTRUM_RINGS][HBIP_SPECTRUM_ROWS];
+
+static void sum_rings(const float *transform, hbip_shape padded, double tallness, double ring_width,
+                      ring_sums *parts)
 {
-    size_t columns = padded.x / 2, width = padded.x - 2;
+    const size_t columns = padded.x / 2, width = padded.x - 2;
     for (size_t y = 0; y < padded.y; y++)
         for (size_t x = 0; x < columns; x++) {
-            double fy = (double)hbip_smaller(y, padded.y - y) / (double)padded.y / tallness;
-            size_t ring = (size_t)(sqrt(fy * fy + hbip_psf_square((double)x / (double)width)) /
-                                       spectrum->ring_width +
-                                   0.5);
-            /* The axes hold the stripes of cameras and scanners. */
-            if (ring >= HBIP_SPECTRUM_RINGS || (ring > 8 && (x < 2 || y < 2 || y == padded.y - 1)))
-                continue;
-            for (size_t z = 0; z < padded.z; z++) {
+            const size_t height = hbip_smaller(y, padded.y - y);
+            const double fy = (double)height / (double)padded.y / tallness,
+                         fx = (double)x / (double)width;
+            const size_t ring = (size_t)(sqrt(fy * fy + fx * fx) / ring_width + 0.5);
+            const int part = height < 2 ? ON_X_AXIS : x < 2 ? ON_Y_AXIS : OFF_AXES;
+            for (size_t z = 0; z < padded.z && ring < HBIP_SPECTRUM_RINGS; z++) {
                 const float *value = transform + hbip_index(padded, z, y, 2 * x);
-                hbip_spectrum_cell *cell = &spectrum->cells[hbip_smaller(z, padded.z - z)][ring];
+                hbip_spectrum_cell *cell = &parts[part][ring][hbip_smaller(z, padded.z - z)];
                 cell->power += hbip_psf_square(value[0]) + hbip_psf_square(value[1]);
                 cell->count++;
             }
         }
+}
+
+/* Of the rings from `first` to before `end`, in the rows that a fixed pattern fills. 0 if they are
+ * empty. */
+static double mean_power(ring_sums sums, size_t first, size_t end)
+{
+    double power = 0, count = 0;
+    for (size_t ring = first; ring < end; ring++)
+        for (size_t row = 0; row < 2; row++) {
+            power += sums[ring][row].power;
+            count += sums[ring][row].count;
+        }
+    return power / fmax(count, 1);
+}
+
+/* Stripes reach the highest frequencies. A specimen that lies along an axis stands above them, and
+   cutting it off sooner would look like blur. */
+static size_t specimen_rings(ring_sums axis, ring_sums elsewhere, double ring_width)
+{
+    const size_t high = (size_t)(stripe_frequency / ring_width);
+    const double stripes = mean_power(axis, high, HBIP_SPECTRUM_RINGS);
+    if (stripes < above_stripes * mean_power(elsewhere, high, HBIP_SPECTRUM_RINGS))
+        return HBIP_SPECTRUM_RINGS;
+    size_t rings = FEWEST_AXIS_RINGS;
+    while (rings < high && mean_power(axis, rings, rings + 1) > above_stripes * stripes)
+        rings++;
+    return rings;
+}
+
+static void average_rings(const float *transform, hbip_shape padded, double tallness,
+                          hbip_spectrum *spectrum)
+{
+    ring_sums parts[PARTS] = {0};
+    sum_rings(transform, padded, tallness, spectrum->ring_width, parts);
+    const size_t rings[PARTS] = {
+        HBIP_SPECTRUM_RINGS,
+        specimen_rings(parts[ON_X_AXIS], parts[OFF_AXES], spectrum->ring_width),
+        specimen_rings(parts[ON_Y_AXIS], parts[OFF_AXES], spectrum->ring_width)};
     for (size_t row = 0; row < HBIP_SPECTRUM_ROWS; row++)
-        for (size_t ring = 0; ring < HBIP_SPECTRUM_RINGS; ring++)
-            spectrum->cells[row][ring].power /= fmax(spectrum->cells[row][ring].count, 1);
+        for (size_t ring = 0; ring < HBIP_SPECTRUM_RINGS; ring++) {
+            hbip_spectrum_cell *cell = &spectrum->cells[row][ring];
+            for (int part = 0; part < PARTS; part++)
+                if (ring < rings[part]) {
+                    cell->power += parts[part][ring][row].power;
+                    cell->count += parts[part][ring][row].count;
+                }
+            cell->power /= fmax(cell->count, 1);
+        }
 }
 
 hbip_status hbip_spectrum_measure(const float *values, hbip_shape image, double tallness,

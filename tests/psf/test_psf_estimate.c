@@ -159,6 +159,30 @@ static void a_gradient_is_no_blur(void **state)
     assert_close(estimated_width(image, unknown, NULL), 1, 0);
 }
 
+/* Their whole spectrum lies on an axis, where a camera's stripes do. */
+static void lines_along_an_axis_show_their_blur(void **state)
+{
+    (void)state;
+    const double sigma = 1.5;
+    uint64_t seed = 9;
+    for (size_t i = 0; i < hbip_voxels(plane); i++) {
+        const double distance = (double)(i % plane.x) - (double)plane.x / 2;
+        values[i] = (float)random_poisson(&seed, 10 + 500 * exp(-0.5 * pow(distance / sigma, 2)));
+    }
+    assert_close(estimated_width(plane, unknown, NULL) / (2.355 * sigma), 0.85, 0.25);
+}
+
+static void ignores_the_stripes_of_a_camera(void **state)
+{
+    (void)state;
+    const double width = simulate_plane();
+    for (size_t i = 0; i < hbip_voxels(plane); i++) {
+        uint64_t column = 1000 * (i % plane.x);
+        values[i] += (float)(10 * random_normal(&column));
+    }
+    assert_close(estimated_width(plane, unknown, NULL) / width, 1, 0.1);
+}
+
 static void sharp_edges_give_a_narrow_psf(void **state)
 {
     (void)state;
@@ -182,6 +206,8 @@ int main(void)
         cmocka_unit_test(finds_the_specimen_in_an_empty_field),
         cmocka_unit_test(noise_and_flat_images_have_no_blur),
         cmocka_unit_test(a_gradient_is_no_blur),
+        cmocka_unit_test(lines_along_an_axis_show_their_blur),
+        cmocka_unit_test(ignores_the_stripes_of_a_camera),
         cmocka_unit_test(sharp_edges_give_a_narrow_psf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
