@@ -20,7 +20,9 @@ static const double least_half_tangent = 0.15, most_half_tangent = 0.72;
 /* Confocal stacks give a cone of up to 1.5, and dim widefield ones of 3.5 or more. */
 static const double least_cone = 2.3;
 /* Too wide a PSF rings, so the cut-offs are raised. */
-static const double margin = 1.04;
+static const double usual_margin = 1.08;
+/* The fit to a widefield stack errs wider, and there a few percent too much cost several dB. */
+static const double hazy_margin = 1.22;
 
 typedef struct {
     hbip_spectrum spectrum;
@@ -120,11 +122,12 @@ static hbip_modality find_modality(const evidence *e)
 }
 
 /* Only the ratios matter, so the wavelength is 1 micrometre and the index 1. */
-static hbip_psf_fit equivalent_optics(hbip_blur blur, double tallness)
+static hbip_psf_fit equivalent_optics(hbip_blur blur, bool stack, double tallness)
 {
+    const double margin = stack && blur.modality == HBIP_WIDEFIELD ? hazy_margin : usual_margin;
     double na = sin(blur.aperture);
     double pixel = margin * blur.lateral / (2 * na);
-    double z_step = margin * blur.axial / (1 - cos(blur.aperture));
+    double z_step = stack ? margin * blur.axial / (1 - cos(blur.aperture)) : 0;
     return (hbip_psf_fit){(int)blur.modality, na, {{z_step, pixel * tallness, pixel}}};
 }
 
@@ -169,9 +172,7 @@ hbip_status hbip_psf_find_fit(const float *values, hbip_shape image, hbip_voxel_
     hbip_status status = hbip_spectrum_measure(values, image, tallness, &e.spectrum, error);
     if (status != HBIP_OK || !measure_noise(&e))
         return status;
-    *fit = equivalent_optics(search(&e, find_modality(&e)).blur, tallness);
-    if (e.spectrum.planes == 1)
-        fit->voxel.along[HBIP_Z] = 0;
+    *fit = equivalent_optics(search(&e, find_modality(&e)).blur, e.spectrum.planes > 1, tallness);
     return HBIP_OK;
 }
 
