@@ -18,6 +18,8 @@ static const double white_texture = 0.6;
 static const double smoothed_correlation = 0.5;
 /* How much more the corner may hold in rough patches than in plain ones, and in standard errors. */
 static const double harmless_rise = 0.15, significance = 4;
+/* In the variances of the line, which gives such patches no weight. They hold hot pixels. */
+static const double gross_outlier = 8;
 /* Of the tiny patches. More would hold detail, and fewer would say too little. */
 static const double plain_share = 0.04;
 /* In standard errors: how far a class of plain patches may lie above the line. */
@@ -67,12 +69,13 @@ static bool rises_with_texture(const hbip_noise_fit *fit, hbip_variance_line lin
             continue;
         for (size_t i = 0; i < count; i++)
             patches->scratch[i] = patch[i].texture / hbip_patch_scale(fit, line, &patch[i]);
-        /* The roughest are left out, as they hold the hot pixels. */
         const double plain_limit = hbip_quantile(patches->scratch, count, 0.25);
         const double rough_limit = hbip_quantile(patches->scratch, count, 0.8);
         for (size_t i = 0; i < count; i++) {
             const double scale = hbip_patch_scale(fit, line, &patch[i]);
             const double texture = patch[i].texture / scale;
+            if (patch[i].variance > gross_outlier * scale)
+                continue;
             const bool is_plain = texture <= plain_limit;
             const bool is_rough = !is_plain & (texture <= rough_limit);
             plain += is_plain * patch[i].variance / scale;
@@ -81,7 +84,7 @@ static bool rises_with_texture(const hbip_noise_fit *fit, hbip_variance_line lin
             rough_count += is_rough;
         }
     }
-    if (rough_count == 0)
+    if (plain_count == 0 || rough_count == 0)
         return false;
     const double error =
         sqrt(2 * patches->overlap / (double)patches->freedom * (1 / plain_count + 1 / rough_count));

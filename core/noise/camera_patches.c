@@ -32,7 +32,7 @@ static const hbip_shape extents[] = {{{HBIP_PATCH_DEPTH, SIDE, SIDE}},
                                      {{1, 2, 2}},
                                      {{1, 1, 3}},
                                      {{1, 1, 2}}};
-enum { EXTENTS = sizeof extents / sizeof *extents, TINY_EXTENT = 5 };
+enum { EXTENTS = sizeof extents / sizeof *extents, TINY_EXTENT = 5 /* 3 x 3 */ };
 
 typedef struct {
     const float *image;
@@ -122,18 +122,18 @@ static void group_by_level(hbip_patches *patches)
             (hbip_patch){r->mean, r->variance, r->texture, &r->lines};
 }
 
-/* `enough` says whether enough of the patches were complete. */
+/* Fills empty patches. `enough` says whether enough were complete. */
 static hbip_status sample(survey *s, hbip_patches *patches, bool *enough, hbip_error *error)
 {
     const size_t disjoint = hbip_voxels(s->shape) / s->layout.size;
     const size_t most = s->layout.size < (size_t)SIDE * SIDE ? MOST_SMALL : MOST_WIDE;
     const size_t places = hbip_smaller(most, MOST_OVERLAP * disjoint);
     const size_t room = hbip_round_up(places, BATCH);
-    *patches = (hbip_patches){.patch = hbip_allocate(room, sizeof *patches->patch),
-                              .freedom = s->layout.corner_size,
-                              .overlap = 1 + (double)places / (double)disjoint,
-                              .scratch = hbip_allocate(room, sizeof *patches->scratch),
-                              .readings = hbip_allocate(room, sizeof *patches->readings)};
+    patches->patch = hbip_allocate(room, sizeof *patches->patch);
+    patches->scratch = hbip_allocate(room, sizeof *patches->scratch);
+    patches->readings = hbip_allocate(room, sizeof *patches->readings);
+    patches->freedom = s->layout.corner_size;
+    patches->overlap = 1 + (double)places / (double)disjoint;
     if (!patches->patch || !patches->scratch || !patches->readings)
         return hbip_out_of_memory(error);
     s->readings = patches->readings;

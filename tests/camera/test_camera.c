@@ -126,6 +126,15 @@ static void ignores_bad_pixels(void **state)
     }
 }
 
+static void does_not_take_hot_pixels_for_detail(void **state)
+{
+    (void)state;
+    expose(stack, counter, 1, 30);
+    for (size_t i = 0; i < PIXELS; i += 797)
+        image[i] = 3000;
+    assert_white_like(estimate(stack, unknown), counter, 20);
+}
+
 static void ignores_saturation(void **state)
 {
     (void)state;
@@ -296,6 +305,7 @@ int main(void)
         cmocka_unit_test(keeps_what_is_given),
         cmocka_unit_test(follows_a_change_of_units),
         cmocka_unit_test(ignores_bad_pixels),
+        cmocka_unit_test(does_not_take_hot_pixels_for_detail),
         cmocka_unit_test(ignores_saturation),
         cmocka_unit_test(takes_padding_as_dark_but_not_as_noiseless),
         cmocka_unit_test(finds_no_gain_in_gaussian_noise),
