@@ -109,7 +109,9 @@ def sharp_spots(density, sigma):
 
 
 @pytest.mark.parametrize("sigma", [0.5, 0.8])
-@pytest.mark.parametrize(("density", "camera"), [(0.01, {}), (0.1, {}), (0.1, {"gain": 1, "read_noise": 0})])
+@pytest.mark.parametrize(
+    ("density", "camera"), [(0.01, {}), (0.1, {}), (0.1, {"gain": 1, "read_noise": 0})]
+)
 def test_sharp_spots_are_not_taken_for_noise(restore, sigma, density, camera):
     truth = sharp_spots(density, sigma)
     data = counts(truth)
