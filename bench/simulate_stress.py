@@ -19,6 +19,8 @@ PSF_ERROR = 0.1
 PSF_WIDTHS = {"narrow": 1 - PSF_ERROR, "wide": 1 + PSF_ERROR}
 SPOT_LEVELS = np.geomspace(1, 20, 5)
 SPOT_PITCH = 20
+# From the specimen's edge, of which 32 pixels lie outside the field.
+SPOT_MARGIN = 44
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def uniform(_: Rng, shape: Shape) -> np.ndarray:
 
 def spot_ladder(rng: Rng, shape: Shape) -> np.ndarray:
     """Spots of each level in turn. The background is about a fifth of the faintest one's image."""
-    rows, columns = (np.arange(SPOT_PITCH, n, SPOT_PITCH) for n in shape[1:])
+    rows, columns = (np.arange(SPOT_MARGIN, n - SPOT_MARGIN, SPOT_PITCH) for n in shape[1:])
     y, x = (axis.ravel() for axis in np.meshgrid(rows, columns))
     z = shape[0] // 2 + rng.integers(-4, 5, len(y)) * (shape[0] > 1)
     levels = np.resize(SPOT_LEVELS, (len(columns), len(rows)))

@@ -35,8 +35,8 @@ def astra_project(geometry: Geometry, image: np.ndarray, kind: str) -> tuple[np.
 
 
 def astra_sirt(geometry: Geometry, sinogram: np.ndarray, iterations: int) -> np.ndarray:
-    """Of a fan beam, with no negative values."""
-    with astra_operator(geometry, sinogram.shape[1], "line_fanflat") as operator:
+    """Of a fan beam, with no negative values, and with the projector that scores best."""
+    with astra_operator(geometry, sinogram.shape[1], "strip_fanflat") as operator:
         return np.asarray(operator.reconstruct("SIRT", sinogram, iterations, {"MinConstraint": 0}))
 
 

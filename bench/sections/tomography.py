@@ -29,6 +29,8 @@ from writing import (
 
 PROGRAMS = ("hbip-project",)
 SLICES = 16
+# Its default, and one near total variation. Each is the better on some scans.
+SVMBIR_PRIORS = ({"p": 1.2, "T": 1.0}, {"p": 1.0, "T": 0.1})
 # Tuned against the truth at 64 voxels a side. It shrinks as the voxels' values do.
 RTK_GAMMA = 0.0006
 RTK_ROUNDS = 10
@@ -79,16 +81,22 @@ def climb(score: Callable[[int], float]) -> float:
     return score(place)
 
 
+def best_svmbir(work: Workspace, scan: Scan) -> float:
+    def score(prior: dict[str, float], step: int) -> float:
+        return scan.score(scan.svmbir(work, sharpness=(1 + step) / 2, **prior))
+
+    return max(climb(partial(score, prior)) for prior in SVMBIR_PRIORS)
+
+
+def best_sirt(_: Workspace, scan: Scan) -> float:
+    return climb(lambda n: scan.score(ct.astra_sirt(scan.geometry, scan.data, round(160 * 1.4**n))))
+
+
 def tuned_peer(work: Workspace, name: str, scan: Scan) -> tuple[str, float]:
-    def svmbir(step: int) -> float:
-        return scan.score(scan.svmbir(work, sharpness=2 + step / 2))
-
-    def sirt(step: int) -> float:
-        return scan.score(ct.astra_sirt(scan.geometry, scan.data, round(400 * 1.4**step)))
-
-    package, score = ("astra-toolbox", sirt) if scan.geometry.beam == "fan" else ("svmbir", svmbir)
+    fan = scan.geometry.beam == "fan"
+    package, best = ("astra-toolbox", best_sirt) if fan else ("svmbir", best_svmbir)
     kept = work.subfolder(f"scan-{name}") / f"{release(package)}.json"
-    return release(package), remembered(kept, partial(climb, score))
+    return release(package), remembered(kept, partial(best, work, scan))
 
 
 def quality(work: Workspace) -> tuple[str, list[Loss]]:
@@ -181,7 +189,7 @@ def markdown(work: Workspace) -> str:
         paragraph(f"""
             PSNR in dB inside the detector's circle, on the 256² cases of `bench/simulate_scans.py`
             with seed {SEED}. hbip finds the axis itself. The peers are told it, and are tuned
-            against the truth: svmbir in its sharpness, and ASTRA's non-negative SIRT in its
+            against the truth: svmbir in its prior, and ASTRA's non-negative SIRT in its
             iterations."""),
         quality_table,
         paragraph(f"""
