@@ -14,10 +14,12 @@ static const double framelet_weights[] = {0, 1, 0.5, 1, 1, 1, 1};
    so allows a stronger prior. Neighbouring slices do part of its work, and so need a weaker one. */
 static const double usual_lambda = 4, tv_lambda = 5.7, unsteered_share = 0.55, stacked_share = 0.58;
 static const double usual_eta = 0.01, least_edge = 0.08;
-/* The rough estimates: the first one's share of lambda, their tolerance, and the share of the time
-   that each takes. */
+/* The rough estimates: the first one's share of lambda, and the share of the time that each takes.
+ */
 enum { ROUGH_SOLVES = 2 };
-static const double first_lambda = 0.6, rough_tolerance = 4, rough_share = 0.25;
+static const double first_lambda = 0.6, rough_share = 0.25;
+/* Their tolerance is this multiple of the final one, within bounds. */
+static const double roughness = 70, least_rough = 1, most_rough = 4;
 /* Total variation keeps the finest detail, and the framelet averages more noise away. The first is
    better once slices help each other this much. */
 static const double least_coupling_for_tv = 0.7;
@@ -110,7 +112,8 @@ static hbip_status even_out_pixels(const inversion *v)
 static hbip_status learn(inversion *v, const hbip_control *control, int round)
 {
     leg part = {control->monitor, round * rough_share, (round + 1) * rough_share};
-    const hbip_control rough = {control->max_iterations, rough_tolerance, {report_leg, &part}};
+    const double tolerance = fmin(fmax(roughness * control->tolerance, least_rough), most_rough);
+    const hbip_control rough = {control->max_iterations, tolerance, {report_leg, &part}};
     hbip_penalty *penalty = &v->problem.penalty;
     const double lambda = penalty->lambda;
     penalty->lambda *= round == 0 ? first_lambda : 1;
