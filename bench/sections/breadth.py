@@ -20,7 +20,7 @@ from workspace import SEED, Workspace
 from writing import duration, figure, paragraph, section, size, table, time_and_memory
 
 PROGRAMS = ("hbip-project",)
-LIMIT_SECONDS = 30
+LIMIT_SECONDS = 20
 SIZES = ("Small", "Large", "Prime")
 Shapes = tuple[Shape, Shape, Shape]
 STACKS: Shapes = ((12, 96, 96), (30, 192, 192), (29, 197, 193))
@@ -111,6 +111,7 @@ def choices(op: str, name: str) -> list[str]:
 
 def features() -> Iterator[Feature]:
     yield Feature("deconv", "deconv", STACKS, with_psf)
+    yield Feature("deconv in 2D", "deconv", PLANES, with_psf)
     for frame in choices("deconv", "frame"):
         yield Feature(f"deconv, frame {frame}", "deconv", STACKS, with_psf, {"frame": frame})
     for modality in choices("deconv", "modality"):
@@ -123,8 +124,8 @@ def features() -> Iterator[Feature]:
     yield Feature("denoise", "denoise", STACKS, specimen)
     yield Feature("inpaint a fifth", "inpaint", STACKS, with_holes)
     for solver in choices("deconv", "solver"):
-        yield Feature(f"deconv, solver {solver}", "deconv", PLANES, with_psf, {"solver": solver})
-    yield Feature("deconv, `--tune`", "deconv", PLANES, with_page)
+        yield Feature(f"deconv, solver {solver}", "deconv", STACKS, with_psf, {"solver": solver})
+    yield Feature("deconv, `--tune`", "deconv", STACKS, with_page)
     for beam in ("parallel", *choices("radon", "geometry")):
         yield Feature(f"radon, {beam}", "radon", SCANS, partial(scan, beam))
     yield Feature("radon, FBP", "radon", SCANS, partial(scan, "parallel"), {"method": "fbp"})
@@ -162,29 +163,32 @@ def start_up(work: Workspace) -> str:
 
 def worst(what: str, ratios: dict[str, float]) -> str:
     names = sorted(ratios, key=ratios.__getitem__, reverse=True)[:3]
-    return f"{what}: {'; '.join(f'{name} ({ratios[name]:.2f})' for name in names)}."
+    return f"{what}: {'; '.join(f'{name} ({figure(ratios[name])})' for name in names)}."
 
 
 def markdown(work: Workspace) -> str:
-    rows, growth, primes = [], {}, {}
+    rows, costs, growth, primes = [], {}, {}, {}
     kinds = {STACKS: "stack", PLANES: "plane", SCANS: "scan", FILES: "file"}
     for feature in features():
         shapes = work.sized(feature.shapes, TINY)
         (small, large, prime), cells = zip(
             *(nanoseconds(work, feature, s) for s in shapes), strict=True
         )
+        costs[feature.name] = large
         growth[feature.name], primes[feature.name] = large / small, prime / large
         rows.append((feature.name, kinds[feature.shapes], *cells))
+    relative = {name: cost / costs["deconv"] for name, cost in costs.items()}
     return section(
         "Every feature",
         paragraph(f"""
             Nanoseconds a voxel for the whole of `hbip-filter`, tuning included, with its peak MB in
-            brackets. A run is stopped after {LIMIT_SECONDS} s. The large input has ten times the
-            voxels of the small one."""),
+            brackets. A run is stopped after {LIMIT_SECONDS} s, and its ratios then use that time.
+            The large input has ten times the voxels of the small one."""),
         table(("Input", *SIZES), ((kind, *map(size, shapes)) for shapes, kind in kinds.items())),
         table(("Feature", "Input", *SIZES), rows),
         paragraph(start_up(work)),
         paragraph(f"""
-            {worst("**Widest gaps** in time a voxel. Large over small", growth)}
-            {worst("Prime over large", primes)}"""),
+            **The widest gaps**, as ratios of time a voxel.
+            {worst("Over a default deconvolution, when large", relative)}
+            {worst("Large over small", growth)} {worst("Prime over large", primes)}"""),
     )

@@ -72,13 +72,13 @@ def repeated_stack(folder: Path, psf: np.ndarray, depth: int, side: int) -> Path
 
 
 def costs(work: Workspace, memory: str) -> Iterator[Row]:
-    folder, depth = work.subfolder("large"), work.sized(80, 8)
+    folder, depth = work.subfolder("large"), work.sized(40, 8)
     psf = simulate.scalar_psf(simulate.WIDEFIELD, (33, 65, 65)).astype(np.float32)
     simulate.write_stack(folder / "psf.tif", psf, simulate.WIDEFIELD)
     large = work.sized(round(math.sqrt(work.gigabytes * 1e9 / 4 / depth)), 96)
     runs: list[tuple[int, dict[str, object]]] = [
         (large, {"psf": folder / "psf.tif", "memory": memory, "iterations": ITERATIONS}),
-        (work.sized(512, 48), {"settings": folder / f"{large}.json"}),
+        (work.sized(768, 48), {"settings": folder / f"{large}.json"}),
     ]
     for side, options in runs:
         source, report = repeated_stack(folder, psf, depth, side), folder / f"{side}.json"
