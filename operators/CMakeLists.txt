@@ -7,7 +7,7 @@ add_subdirectory(sparse)
 set(real_sources frames/filter_bank.c frames/frames.c frames/steering.c mask/mask.c)
 
 add_library(hbip_operators STATIC ${real_sources} convolution/axis_fft.c convolution/convolution.c
-                                  convolution/spectrum.c convolution/transfer.c)
+                                  convolution/row_fft.c convolution/spectrum.c convolution/transfer.c)
 target_include_directories(hbip_operators PUBLIC convolution frames mask)
 target_link_libraries(hbip_operators PUBLIC hbip_core hbip_psf PRIVATE hbip_fft)
 

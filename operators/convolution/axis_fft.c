@@ -2,6 +2,7 @@
 
 #include "memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { MAX_FACTORS = 16, LARGEST_MIXED_KERNEL = 15 };
@@ -11,6 +12,8 @@ static int coprime_factors(size_t length, size_t factors[MAX_FACTORS])
 {
     int count = 0;
     for (size_t prime = 2; length > 1; prime++) {
+        if (prime > LARGEST_MIXED_KERNEL)
+            prime = length; /* What is left has no kernel, however it splits. */
         size_t power = 1;
         for (; length % prime == 0; length /= prime)
             power *= prime;
@@ -22,6 +25,35 @@ static int coprime_factors(size_t length, size_t factors[MAX_FACTORS])
             factors[count++] = power;
     }
     return count;
+}
+
+/* Passes over the data that a factor takes; infinite if FFTW has no vector kernels for it. */
+static double passes_of(size_t factor)
+{
+    if (factor <= LARGEST_MIXED_KERNEL || factor == 25)
+        return 1;
+    if (factor % 2)
+        return INFINITY;
+    return factor <= 64 ? 1 : factor == 128 ? 2 : 4;
+}
+
+size_t hbip_axis_fft_size(size_t minimum)
+{
+    /* What else a convolution does with a sample, in passes. */
+    const double other_work = 4;
+    size_t best = 0;
+    double least = INFINITY;
+    for (size_t length = minimum; (double)length * other_work < least; length++) {
+        size_t factors[MAX_FACTORS];
+        double passes = other_work;
+        for (int k = coprime_factors(length, factors); k > 0; k--)
+            passes += passes_of(factors[k - 1]);
+        if (passes * (double)length < least) {
+            least = passes * (double)length;
+            best = length;
+        }
+    }
+    return best;
 }
 
 bool hbip_axis_fft_create(hbip_axis_fft *fft, size_t length, size_t stride, size_t lines,

@@ -17,6 +17,9 @@ typedef struct {
     fftwf_plan forward, backward;
 } hbip_axis_fft;
 
+/* The length from `minimum` on that is quickest. */
+size_t hbip_axis_fft_size(size_t minimum);
+
 /* In-place plans for `lines` adjacent lines, for any array aligned like `example`. The caller
    holds the planner's lock, here and to destroy. False when out of memory. */
 bool hbip_axis_fft_create(hbip_axis_fft *fft, size_t length, size_t stride, size_t lines,

@@ -1,6 +1,5 @@
 #include "convolution.h"
 
-#include "fft.h"
 #include "memory.h"
 #include "parallel.h"
 #include "spectrum.h"
@@ -101,8 +100,9 @@ static double for_planes(const convolution *c, const hbip_window *window, hbip_t
 static void filter(const convolution *c, const hbip_window *given, hbip_frequency_task *task,
                    const hbip_window *wanted)
 {
-    hbip_spectrum_filter(&c->spectrum, planes_of(given), task, &c->transfer,
-                         wanted ? planes_of(wanted) : (hbip_range){0});
+    hbip_spectrum_filter(&c->spectrum,
+                         &(hbip_filtering){planes_of(given), 0, task, &c->transfer,
+                                           wanted ? planes_of(wanted) : (hbip_range){0}});
 }
 
 static void blur(const convolution *c, const float *specimen)
@@ -151,7 +151,8 @@ static hbip_status set_preconditioner(hbip_operator *self, const real *response,
     convolution *c = (convolution *)self;
     hbip_transfer *transfer = &c->transfer;
     if (!transfer->inverse)
-        transfer->inverse = hbip_allocate(hbip_spectrum_size(&c->spectrum), sizeof(hbip_brief));
+        transfer->inverse =
+            hbip_allocate(hbip_spectrum_frequencies(&c->spectrum), sizeof(hbip_brief));
     if (!transfer->inverse)
         return hbip_out_of_memory(error);
     for_planes(c, &c->grid, load_plane, (plane_pass){.from = response});
@@ -183,7 +184,15 @@ static size_t first_tap(size_t position, size_t taps, size_t length)
     return (position + taps / 2) % length;
 }
 
-/* Loads the PSF with its centre at the origin, wrapped around the grid. */
+/* Adds a row of the PSF with its centre at the origin. Each wrap changes the sign. */
+static void wrap_taps(size_t taps, const float *from, size_t length, float *row)
+{
+    size_t at = 2 * length - taps / 2 % (2 * length);
+    for (size_t i = 0; i < taps; i++, at++)
+        row[at % length] += at / length % 2 ? -from[i] : from[i];
+}
+
+/* Loads the PSF with its centre at the origin of each plane, wrapped around the grid. */
 static void load_psf_plane(void *context, size_t z, int thread, double *sums)
 {
     (void)sums;
@@ -191,13 +200,11 @@ static void load_psf_plane(void *context, size_t z, int thread, double *sums)
     const hbip_shape grid = pass->window->outer;
     const hbip_shape psf = pass->window->inner;
     float *row = hbip_spectrum_row(pass->spectrum, thread);
-    const size_t shift = grid.x - psf.x / 2 % grid.x;
     for (size_t y = 0; y < grid.y; y++) {
         memset(row, 0, grid.x * sizeof *row);
-        for (size_t k = first_tap(z, psf.z, grid.z); k < psf.z; k += grid.z)
+        for (size_t k = z; k < psf.z; k += grid.z)
             for (size_t j = first_tap(y, psf.y, grid.y); j < psf.y; j += grid.y)
-                for (size_t i = 0; i < psf.x; i++)
-                    row[(i + shift) % grid.x] += pass->from[hbip_index(psf, k, j, i)];
+                wrap_taps(psf.x, pass->from + hbip_index(psf, k, j, 0), grid.x, row);
         hbip_spectrum_put_row(pass->spectrum, z, y, thread);
     }
     hbip_spectrum_close_plane(pass->spectrum, z, (hbip_range){0, grid.y});
@@ -214,18 +221,21 @@ static bool has_point_symmetry(const float *psf, size_t count)
 static hbip_status transform_psf(convolution *c, const float *psf, hbip_shape shape,
                                  hbip_error *error)
 {
-    const size_t size = hbip_spectrum_size(&c->spectrum);
+    const size_t size = hbip_spectrum_frequencies(&c->spectrum);
     const bool symmetric = has_point_symmetry(psf, hbip_voxels(shape));
-    c->transfer.voxels = (float)hbip_voxels(c->grid.outer);
+    c->transfer.gain = (float)hbip_spectrum_gain(&c->spectrum);
     c->transfer.re = hbip_allocate(size, sizeof(float));
     c->transfer.im = symmetric ? NULL : hbip_allocate(size, sizeof(float));
     if (!c->transfer.re || (!symmetric && !c->transfer.im))
         return hbip_out_of_memory(error);
     const hbip_window kernel = {.outer = c->grid.outer, .inner = shape};
     plane_pass pass = {.spectrum = &c->spectrum, .window = &kernel, .from = psf};
-    hbip_for_tasks(kernel.outer.z, c->spectrum.threads, load_psf_plane, &pass, 0, NULL);
-    const hbip_window whole = hbip_whole_window(kernel.outer);
-    filter(c, &whole, hbip_transfer_keep, NULL);
+    const hbip_range planes = {0, hbip_smaller(shape.z, kernel.outer.z)};
+    hbip_for_tasks(planes.count, c->spectrum.threads, load_psf_plane, &pass, 0, NULL);
+    hbip_spectrum_filter(
+        &c->spectrum,
+        &(hbip_filtering){
+            planes, shape.z / 2 % kernel.outer.z, hbip_transfer_keep, &c->transfer, {0}});
     return HBIP_OK;
 }
 
@@ -244,9 +254,15 @@ static hbip_shape transform_shape(const hbip_window *window, hbip_shape psf)
         const size_t corner = window->corner.along[axis];
         const size_t span = hbip_larger(corner + window->inner.along[axis], grid - corner);
         const size_t least = hbip_larger(grid, span + psf.along[axis] / 2);
-        shape.along[axis] = axis == HBIP_X ? hbip_fft_size(least) : hbip_fft_coprime_size(least);
+        shape.along[axis] = axis == HBIP_X ? hbip_row_fft_size(least) : hbip_axis_fft_size(least);
     }
     return shape;
+}
+
+/* The planes that hold the grid or the PSF. */
+static size_t stored_planes(hbip_shape grid, hbip_shape psf, hbip_shape period)
+{
+    return hbip_larger(grid.z, hbip_smaller(psf.z, period.z));
 }
 
 static hbip_status create(hbip_window window, hbip_shape period, const float *psf,
@@ -264,9 +280,11 @@ static hbip_status create(hbip_window window, hbip_shape period, const float *ps
     c->field = (hbip_window){whole, stand_up(window.corner, flat), stand_up(window.inner, flat)};
     c->grid = (hbip_window){.outer = whole, .inner = stand_up(window.outer, flat)};
 
-    hbip_status status = hbip_spectrum_create(&c->spectrum, whole, error);
+    const hbip_shape kernel = stand_up(psf_shape, flat);
+    hbip_status status = hbip_spectrum_create(&c->spectrum, whole,
+                                              stored_planes(c->grid.inner, kernel, whole), error);
     if (status == HBIP_OK)
-        status = transform_psf(c, psf, stand_up(psf_shape, flat), error);
+        status = transform_psf(c, psf, kernel, error);
     if (status != HBIP_OK) {
         destroy(&c->base);
         return status;
@@ -292,8 +310,10 @@ hbip_status hbip_cyclic_convolution_create(hbip_shape grid, const float *psf, hb
 double hbip_convolution_bytes(hbip_window window, hbip_shape psf_shape)
 {
     const bool flat = window.outer.z == 1 && psf_shape.z == 1;
-    const hbip_spectrum spectrum =
-        hbip_spectrum_layout(stand_up(transform_shape(&window, psf_shape), flat));
+    const hbip_shape period = stand_up(transform_shape(&window, psf_shape), flat);
+    const hbip_spectrum s = hbip_spectrum_layout(
+        period, stored_planes(stand_up(window.outer, flat), stand_up(psf_shape, flat), period));
     const size_t transfer = 2 * sizeof(float) + sizeof(hbip_brief);
-    return (double)hbip_spectrum_size(&spectrum) * (double)(sizeof *spectrum.values + transfer);
+    return (double)(s.planes * s.plane_size * sizeof *s.values) +
+           (double)(hbip_spectrum_frequencies(&s) * transfer);
 }

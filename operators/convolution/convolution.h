@@ -13,7 +13,8 @@ hbip_status hbip_convolution_create(hbip_window window, const float *psf, hbip_s
 /* The most memory that such an operator holds, besides a little for each thread. */
 double hbip_convolution_bytes(hbip_window window, hbip_shape psf_shape);
 
-/* Cheaper, for where the edges do not matter: light wraps around, at the first fast length. */
+/* Cheaper, for where the edges do not matter: light wraps around at the first fast length,
+   along x with a change of sign. */
 hbip_status hbip_cyclic_convolution_create(hbip_shape grid, const float *psf, hbip_shape psf_shape,
                                            hbip_operator **result, hbip_error *error);
 

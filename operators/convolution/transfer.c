@@ -3,7 +3,7 @@
 void hbip_transfer_keep(const void *context, size_t first, size_t count, float *pairs)
 {
     const hbip_transfer *transfer = context;
-    const float scale = 1 / transfer->voxels;
+    const float scale = 1 / transfer->gain;
     for (size_t i = 0; i < count; i++)
         transfer->re[first + i] = scale * pairs[2 * i];
     for (size_t i = 0; transfer->im && i < count; i++)
@@ -18,7 +18,7 @@ HBIP_KERNEL static void invert_sum(const hbip_transfer *transfer, size_t first, 
     const float *re = transfer->re + first;
     const float *im = (transfer->im ? transfer->im : transfer->re) + first;
     const float has_im = transfer->im ? 1 : 0;
-    const float n = transfer->voxels;
+    const float n = transfer->gain;
     hbip_brief *restrict inverse = transfer->inverse + first;
     for (size_t i = 0; i < count; i++) {
         const float blur = n * re[i] * n * re[i] + has_im * n * im[i] * n * im[i];

@@ -5,9 +5,9 @@
 #include "real.h"
 #include "spectrum.h"
 
-/* Every array is divided by `voxels`, which undoes the gain of a round trip. */
+/* Every array is divided by the `gain` of a round trip. */
 typedef struct {
-    float voxels;
+    float gain;
     float *re, *im;      /* The PSF's transform. A PSF with point symmetry has no `im`. */
     hbip_brief *inverse; /* The preconditioner. */
 } hbip_transfer;

@@ -30,12 +30,6 @@ size_t hbip_fft_size(size_t minimum)
                                        factors);
 }
 
-size_t hbip_fft_coprime_size(size_t minimum)
-{
-    static const size_t odd_kernels[] = {1, 3, 5, 7, 9, 11, 13, 15, 25, 0};
-    return least_length(minimum, 1, odd_kernels);
-}
-
 void hbip_fft_lock(void)
 {
     pthread_mutex_lock(&planner);

@@ -7,9 +7,6 @@
 /* The smallest length of at least `minimum` that FFTW transforms quickly. */
 size_t hbip_fft_size(size_t minimum);
 
-/* The same for a transform that is split into a power of two and one odd kernel of FFTW's. */
-size_t hbip_fft_coprime_size(size_t minimum);
-
 /* FFTW's planner is not thread-safe: hold this lock to make or destroy a plan. */
 void hbip_fft_lock(void);
 void hbip_fft_unlock(void);
