@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(hbip VERSION 0.1.0 LANGUAGES C
+project(hbip VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Image restoration with hierarchical Bayesian sparsity priors")
 
 option(HBIP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

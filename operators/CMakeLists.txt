@@ -4,7 +4,7 @@ add_subdirectory(psf)
 add_subdirectory(sparse)
 
 # These are written against `real`, and come in both precisions.
-set(real_sources frames/filter_bank.c frames/frames.c frames/steering.c mask/mask.c)
+set(real_sources frames/filter_bank.c frames/frames.c mask/mask.c)
 
 add_library(hbip_operators STATIC ${real_sources} convolution/axis_fft.c convolution/convolution.c
                                   convolution/row_fft.c convolution/spectrum.c convolution/transfer.c)

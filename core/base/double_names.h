@@ -2,6 +2,8 @@
 #ifndef HBIP_DOUBLE_NAMES_H
 #define HBIP_DOUBLE_NAMES_H
 
+#define hbip_add_pull hbip_add_pull_double
+#define hbip_clear_slopes hbip_clear_slopes_double
 #define hbip_conjugate_gradients hbip_conjugate_gradients_double
 #define hbip_curvature_apply hbip_curvature_apply_double
 #define hbip_curvature_rewrite hbip_curvature_rewrite_double
@@ -12,8 +14,8 @@
 #define hbip_data_information hbip_data_information_double
 #define hbip_deliver hbip_deliver_double
 #define hbip_dot hbip_dot_double
+#define hbip_forget_steering hbip_forget_steering_double
 #define hbip_frame_create hbip_frame_create_double
-#define hbip_frame_steer hbip_frame_steer_double
 #define hbip_groups_feasible_scale hbip_groups_feasible_scale_double
 #define hbip_groups_gap hbip_groups_gap_double
 #define hbip_groups_move_duals hbip_groups_move_duals_double
@@ -23,6 +25,8 @@
 #define hbip_ias_create hbip_ias_create_double
 #define hbip_image_of hbip_image_of_double
 #define hbip_lbfgs_create hbip_lbfgs_create_double
+#define hbip_learn_steering hbip_learn_steering_double
+#define hbip_leg_monitor hbip_leg_monitor_double
 #define hbip_level_scratch hbip_level_scratch_double
 #define hbip_level_stream hbip_level_stream_double
 #define hbip_mask_create hbip_mask_create_double
@@ -31,13 +35,17 @@
 #define hbip_newton_create_with hbip_newton_create_with_double
 #define hbip_objective hbip_objective_double
 #define hbip_operator_destroy hbip_operator_destroy_double
+#define hbip_operator_inspect hbip_operator_inspect_double
 #define hbip_operator_prepare hbip_operator_prepare_double
 #define hbip_operator_stream hbip_operator_stream_double
 #define hbip_penalty_gradient hbip_penalty_gradient_double
+#define hbip_penalty_stiffness hbip_penalty_stiffness_double
+#define hbip_penalty_variances hbip_penalty_variances_double
 #define hbip_preconditioner_begin hbip_preconditioner_begin_double
 #define hbip_preconditioner_fit hbip_preconditioner_fit_double
 #define hbip_recorrupt hbip_recorrupt_double
 #define hbip_rewrite_run hbip_rewrite_run_double
+#define hbip_score hbip_score_double
 #define hbip_solver_complete hbip_solver_complete_double
 #define hbip_solver_complete_after hbip_solver_complete_after_double
 #define hbip_solver_destroy hbip_solver_destroy_double
@@ -53,10 +61,8 @@
 #define hbip_system_precondition hbip_system_precondition_double
 #define hbip_system_release hbip_system_release_double
 #define hbip_system_solve hbip_system_solve_double
-#define hbip_score hbip_score_double
 #define hbip_tune hbip_tune_double
 #define hbip_variable_of hbip_variable_of_double
-#define hbip_variance_count hbip_variance_count_double
-#define hbip_variances hbip_variances_double
+#define hbip_variance_maps hbip_variance_maps_double
 
 #endif

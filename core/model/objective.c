@@ -54,10 +54,14 @@ void hbip_image_of(hbip_unknown unknown, size_t count, const real *x, real *u)
         square(count, x, u);
 }
 
-void hbip_variable_of(hbip_unknown unknown, size_t count, real *values)
+HBIP_KERNEL static void take_roots(size_t count, real *values)
 {
-    if (unknown == HBIP_SIGNED)
-        return;
     for (size_t i = 0; i < count; i++)
         values[i] = hbip_sqrt(values[i] > 0 ? values[i] : 0);
+}
+
+void hbip_variable_of(hbip_unknown unknown, size_t count, real *values)
+{
+    if (unknown != HBIP_SIGNED)
+        take_roots(count, values);
 }

@@ -51,11 +51,20 @@ hbip_status hbip_operator_stream(hbip_operator *self, const real *input, hbip_re
         return status;
     whole_pass pass = {self, rewrite};
     hbip_for_blocks(self->sites, rewrite_sites, &pass, 1, sum);
+    if (!result)
+        return HBIP_OK;
     real *synthesis = self->whole + hbip_operator_outputs(self);
     status = self->slots->adjoint(self, self->whole, synthesis, error);
     if (status == HBIP_OK)
         hbip_deliver(hbip_operator_inputs(self), synthesis, mode, result);
     return status;
+}
+
+hbip_status hbip_operator_inspect(hbip_operator *self, const real *input, hbip_rewrite inspect,
+                                  hbip_error *error)
+{
+    double unused = 0;
+    return hbip_operator_stream(self, input, inspect, HBIP_ADD, NULL, &unused, error);
 }
 
 void hbip_operator_destroy(hbip_operator *self)

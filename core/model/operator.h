@@ -35,7 +35,9 @@ typedef struct {
     hbip_status (*forward)(hbip_operator *self, const real *input, real *output, hbip_error *error);
     /* input = A' output */
     hbip_status (*adjoint)(hbip_operator *self, const real *output, real *input, hbip_error *error);
-    /* Optional: hbip_operator_stream without ever holding the whole of A input. */
+    /* Optional: hbip_operator_stream without ever holding the whole of A input. A frame's
+       also takes a NULL result. Its blocks lie within a row and start at even columns, and it never
+       rewrites neighbouring rows at the same time. */
     hbip_status (*stream)(hbip_operator *self, const real *input, hbip_rewrite rewrite,
                           hbip_output_mode mode, real *result, double *sum, hbip_error *error);
     /* Frees the operator itself too. */
@@ -57,6 +59,9 @@ struct hbip_operator {
     const struct hbip_band *band;
     real *whole; /* Scratch of the fallback for `stream`. */
 };
+
+/* The most bands that a level of a filter bank has. */
+enum { HBIP_LEVEL_BANDS = 27 };
 
 /* What a frame says of a band, so that a prior can weigh it. */
 typedef struct hbip_band {
@@ -82,6 +87,10 @@ hbip_status hbip_operator_prepare(hbip_operator *self, hbip_error *error);
 hbip_status hbip_operator_stream(hbip_operator *self, const real *input, hbip_rewrite rewrite,
                                  hbip_output_mode mode, real *result, double *sum,
                                  hbip_error *error);
+
+/* For a frame: shows it each block of the coefficients of `input`, and synthesises nothing. */
+hbip_status hbip_operator_inspect(hbip_operator *self, const real *input, hbip_rewrite inspect,
+                                  hbip_error *error);
 
 /* Harmless on NULL. */
 void hbip_operator_destroy(hbip_operator *self);

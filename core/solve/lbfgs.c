@@ -202,13 +202,6 @@ static hbip_status step(hbip_solver *self, hbip_iterate *iterate, hbip_error *er
     }
 }
 
-static void copy_image(void *context, size_t first, size_t count, double *sums)
-{
-    (void)sums;
-    const lbfgs *l = context;
-    memcpy(l->work + first, l->x + first, count * sizeof *l->work);
-}
-
 static void to_variable(void *context, size_t first, size_t count, double *sums)
 {
     (void)sums;
@@ -229,9 +222,8 @@ static hbip_status start(hbip_solver *self, real *u, hbip_iterate *iterate, hbip
     lbfgs *l = (lbfgs *)self;
     l->x = u;
     forget(l);
-    hbip_for_blocks(l->n, copy_image, l, 0, NULL);
     const hbip_status status =
-        hbip_preconditioner_fit(&l->preconditioner, self->problem, l->work, l->gradient, error);
+        hbip_preconditioner_fit(&l->preconditioner, self->problem, u, l->work, l->gradient, error);
     hbip_for_blocks(l->n, to_variable, l, 0, NULL);
     iterate->data_count = l->preconditioner.data_count;
     return status == HBIP_OK ? evaluate(l, &iterate->value, error) : status;
@@ -244,29 +236,27 @@ static void finish(hbip_solver *self)
 
 static void destroy(hbip_solver *self)
 {
-    lbfgs *l = (lbfgs *)self;
-    for (int j = 0; j < PAIRS; j++) {
-        free(l->pair[j].s);
-        free(l->pair[j].py);
-    }
-    free(l->preconditioner.scale);
-    free(l->gradient);
-    free(l->work);
-    free(l);
+    free(self->idle);
+    free(self);
 }
 
+/* In one piece, which is lent out between solves. The gaps keep the vectors out of each other's
+   cache sets. */
 static bool allocate_vectors(lbfgs *l)
 {
-    l->gradient = hbip_allocate(l->n, sizeof(real));
-    l->work = hbip_allocate(l->n, sizeof(real));
-    l->preconditioner.scale = hbip_allocate(l->n, sizeof(hbip_brief));
-    bool allocated = l->gradient && l->work && l->preconditioner.scale;
+    enum { BRIEF_VECTORS = 1 + 2 * PAIRS, GAP = 4 * HBIP_ALIGNMENT };
+    const size_t stride = hbip_round_up(l->n, HBIP_ALIGNMENT) + GAP;
+    l->base.idle = hbip_allocate(stride, 2 * sizeof(real) + BRIEF_VECTORS * sizeof(hbip_brief));
+    if (!l->base.idle)
+        return false;
+    l->gradient = l->base.idle;
+    l->work = l->gradient + stride;
+    hbip_brief *next = l->preconditioner.scale = (hbip_brief *)(l->work + stride);
     for (int j = 0; j < PAIRS; j++) {
-        l->pair[j].s = hbip_allocate(l->n, sizeof(hbip_brief));
-        l->pair[j].py = hbip_allocate(l->n, sizeof(hbip_brief));
-        allocated = allocated && l->pair[j].s && l->pair[j].py;
+        l->pair[j].s = next += stride;
+        l->pair[j].py = next += stride;
     }
-    return allocated;
+    return true;
 }
 
 hbip_status hbip_lbfgs_create(const hbip_problem *problem, hbip_solver **result, hbip_error *error)
@@ -280,7 +270,7 @@ hbip_status hbip_lbfgs_create(const hbip_problem *problem, hbip_solver **result,
     lbfgs *l = calloc(1, sizeof *l);
     if (!l)
         return hbip_out_of_memory(error);
-    l->base = (hbip_solver){&slots, problem};
+    l->base = (hbip_solver){.slots = &slots, .problem = problem};
     l->n = hbip_operator_inputs(problem->model);
     if (!allocate_vectors(l)) {
         destroy(&l->base);

@@ -300,7 +300,8 @@ hbip_status hbip_newton_create_with(const hbip_problem *problem, hbip_newton_set
     newton *self = calloc(1, sizeof *self);
     if (!self)
         return hbip_out_of_memory(error);
-    self->base = (hbip_solver){settings.discrepancy > 0 ? &morozov_slots : &slots, problem};
+    self->base = (hbip_solver){.slots = settings.discrepancy > 0 ? &morozov_slots : &slots,
+                               .problem = problem};
     const hbip_status status = hbip_system_create(&self->system, problem, settings, error);
     if (status == HBIP_OK)
         *result = &self->base;

@@ -19,13 +19,6 @@ hbip_status hbip_ias_create(const hbip_problem *problem, hbip_solver **result, h
 hbip_status hbip_newton_create(const hbip_problem *problem, hbip_solver **result,
                                hbip_error *error);
 
-/* The number of variances: a volume for each level of the frame, or each band if ungrouped. */
-size_t hbip_variance_count(const hbip_problem *problem);
-
-/* theta at v, which is u or its square root as the problem says, whichever solver found it. */
-hbip_status hbip_variances(const hbip_problem *problem, const real *v, real *theta,
-                           hbip_error *error);
-
 /* A preconditioner from a caller who knows the operators' entries, and has W = I. */
 typedef struct hbip_inverse hbip_inverse;
 struct hbip_inverse {

@@ -28,26 +28,6 @@ static size_t *find_groups(const hbip_problem *problem, hbip_groups *groups)
     return starts;
 }
 
-size_t hbip_variance_count(const hbip_problem *problem)
-{
-    return find_runs(problem, NULL) * problem->frame->sites;
-}
-
-hbip_status hbip_variances(const hbip_problem *problem, const real *v, real *theta,
-                           hbip_error *error)
-{
-    hbip_groups groups;
-    size_t *starts = find_groups(problem, &groups);
-    real *z = hbip_allocate(hbip_operator_outputs(problem->frame), sizeof *z);
-    const hbip_status status =
-        starts && z ? hbip_system_analyse(problem, v, z, error) : hbip_out_of_memory(error);
-    if (status == HBIP_OK)
-        hbip_groups_variances(&groups, problem->penalty.eta, z, theta);
-    free(starts);
-    free(z);
-    return status;
-}
-
 static real *vector_of(size_t count, bool *allocated)
 {
     real *vector = hbip_allocate_zeroed(count, sizeof *vector);

@@ -1,5 +1,6 @@
-/* A rough inverse of the objective's Hessian: S F S. The diagonal S evens out how well each voxel
-   is seen, and the filter F, where the operator offers one, how well each frequency is. */
+/* A rough inverse of the objective's Hessian: S F S. The diagonal S evens out how firmly the
+   data and the prior hold each voxel, and the filter F, where the operator offers one, does so for
+   each frequency. */
 #ifndef HBIP_PRECONDITIONER_H
 #define HBIP_PRECONDITIONER_H
 
@@ -10,9 +11,9 @@ typedef struct {
     size_t data_count; /* Found on the way. */
 } hbip_preconditioner;
 
-/* Fits it to the problem near the image in `u`. Overwrites `u` and `scratch`. */
-hbip_status hbip_preconditioner_fit(hbip_preconditioner *self, const hbip_problem *problem, real *u,
-                                    real *scratch, hbip_error *error);
+/* Fits it to the problem near the image in `u`. Overwrites `work` and `scratch`. */
+hbip_status hbip_preconditioner_fit(hbip_preconditioner *self, const hbip_problem *problem,
+                                    const real *u, real *work, real *scratch, hbip_error *error);
 
 /* result = F S vector. The caller applies the last S, in a pass that it makes anyway. */
 void hbip_preconditioner_begin(const hbip_preconditioner *self, const hbip_problem *problem,

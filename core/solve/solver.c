@@ -104,6 +104,17 @@ hbip_status hbip_solver_complete_after(size_t least, hbip_solver *solver,
     return status;
 }
 
+static bool report_leg(void *context, double fraction)
+{
+    const hbip_leg *leg = context;
+    return leg->whole.report(leg->whole.context, leg->begin + fraction * (leg->end - leg->begin));
+}
+
+hbip_monitor hbip_leg_monitor(hbip_leg *leg)
+{
+    return (hbip_monitor){leg->whole.report ? report_leg : NULL, leg};
+}
+
 void hbip_solver_destroy(hbip_solver *solver)
 {
     if (solver)

@@ -28,6 +28,8 @@ typedef struct {
 struct hbip_solver {
     const hbip_solver_slots *slots;
     const hbip_problem *problem;
+    /* Optional: room for 4 values a voxel and 16 more, which others may use between solves. */
+    real *idle;
 };
 
 typedef struct {
@@ -35,6 +37,14 @@ typedef struct {
     bool (*report)(void *context, double fraction);
     void *context;
 } hbip_monitor;
+
+/* One of several solves that share a monitor. */
+typedef struct {
+    hbip_monitor whole;
+    double begin, end; /* Its part of the fraction done. */
+} hbip_leg;
+
+hbip_monitor hbip_leg_monitor(hbip_leg *leg);
 
 typedef struct {
     size_t max_iterations;

@@ -5,16 +5,17 @@
 
 #include <stdlib.h>
 
-/* The score hardly depends on eta along the ridge, so a long walk there would follow noise. */
-enum { LAMBDA_STEPS = 7, ETA_STEPS = 1, EXPECTED_SOLVES = 6 };
+/* Further from the guess, the start misleads the score. And that hardly depends on eta along the
+   ridge, so a long walk there would follow noise. */
+enum { LAMBDA_STEPS = 2, ETA_STEPS = 1, EXPECTED_SOLVES = 4 };
 
-static const double lambda_step = 2.5, eta_step = 4;
+static const double lambda_step = 2, eta_step = 4;
 /* Along lambda ~ eta^ridge the amount of smoothing stays about the same. */
-static const double ridge = 0.65;
-/* The score is blind to what the operator loses, and too weak a prior errs just there. So where the
-   score is flat, lambda leans upwards: to a slope of `caution` nats a step, by `most_lean` steps at
-   most. */
-static const double caution = 15, most_lean = 0.5;
+static const double ridge = 0.5;
+/* The score favours too weak a prior, and the first guess is mostly right to within this, in log
+   lambda. So going below it costs about as much as the score's noise, which is this many nats for
+   the root of the data's number, and going far costs not much more. */
+static const double guess_spread = 0.5, score_noise = 0.085;
 
 typedef struct {
     double log_lambda, log_eta;
@@ -24,10 +25,10 @@ typedef struct {
     hbip_solver *solver;
     hbip_penalty *penalty;
     const hbip_tuning *tuning;
-    real *best_u, *trial_u, *prediction;
-    point best;
-    double best_score;
-    double bend; /* The second difference of the scores that ended the last line; 0 if none did. */
+    const real *start;
+    real *u, *prediction;
+    point guess, best;
+    double best_score, doubt;
     int solves;
     hbip_error *error;
 } search;
@@ -41,22 +42,28 @@ static bool report(void *context, double fraction)
 }
 
 typedef struct {
-    const hbip_data_term *data;
+    const hbip_tuning *tuning;
     real *prediction;
 } comparison;
 
 static void add_misfit(void *context, size_t first, size_t count, double *sums)
 {
     const comparison *c = context;
-    sums[0] += hbip_rewrite_run(hbip_data_gradient(c->data), c->prediction + first, first, count);
+    const hbip_tuning *t = c->tuning;
+    const hbip_rewrite misfit = hbip_data_gradient(&t->score);
+    if (t->most_misfit == 0)
+        sums[0] += hbip_rewrite_run(misfit, c->prediction + first, first, count);
+    for (size_t i = first; t->most_misfit > 0 && i < first + count; i++)
+        if (isfinite(t->score.values[i]))
+            sums[0] += fmin(hbip_rewrite_run(misfit, c->prediction + i, i, 1), t->most_misfit);
 }
 
-hbip_status hbip_score(hbip_operator *model, const hbip_data_term *data, const real *u,
+hbip_status hbip_score(hbip_operator *model, const hbip_tuning *tuning, const real *u,
                        real *scratch, double *score, hbip_error *error)
 {
     const hbip_status status = model->slots->forward(model, u, scratch, error);
     if (status == HBIP_OK)
-        hbip_for_blocks(model->sites, add_misfit, &(comparison){data, scratch}, 1, score);
+        hbip_for_blocks(model->sites, add_misfit, &(comparison){tuning, scratch}, 1, score);
     return status;
 }
 
@@ -68,29 +75,32 @@ static void set_penalty(const search *s, point p)
         s->penalty->eta = exp(p.log_eta);
 }
 
-/* Solves at `p` from the best estimate so far, and keeps the result if it scores better. */
+static double cost_below_guess(const search *s, point p)
+{
+    const double along_ridge = ridge * (p.log_eta - s->guess.log_eta);
+    const double distance = (p.log_lambda - s->guess.log_lambda - along_ridge) / guess_spread;
+    return s->tuning->choose_lambda && distance < 0 ? s->doubt * log1p(distance * distance) : 0;
+}
+
+/* Every trial has the same start. One that went on from the last would win by its iterations. */
 static hbip_status try_point(search *s, point p, double *score)
 {
     hbip_operator *model = s->solver->problem->model;
-    const size_t bytes = hbip_operator_inputs(model) * sizeof(real);
+    set_penalty(s, p);
+    memcpy(s->u, s->start, hbip_operator_inputs(model) * sizeof(real));
     hbip_control control = s->tuning->control;
-    control.max_iterations *= s->solves ? 1 : 2;
     control.monitor = (hbip_monitor){report, s};
     hbip_outcome outcome;
-    set_penalty(s, p);
-    memcpy(s->trial_u, s->best_u, bytes);
-    hbip_status status = hbip_solver_complete(s->solver, &control, s->trial_u, &outcome, s->error);
-    if (status == HBIP_OK)
-        status = hbip_score(model, &s->tuning->score, s->trial_u, s->prediction, score, s->error);
-    if (status != HBIP_OK)
-        return status;
+    hbip_status status = hbip_solver_complete(s->solver, &control, s->u, &outcome, s->error);
     s->solves++;
-    if (*score < s->best_score) {
+    if (status == HBIP_OK)
+        status = hbip_score(model, s->tuning, s->u, s->prediction, score, s->error);
+    *score += cost_below_guess(s, p);
+    if (status == HBIP_OK && *score < s->best_score) {
         s->best = p;
         s->best_score = *score;
-        memcpy(s->best_u, s->trial_u, bytes);
     }
-    return HBIP_OK;
+    return status;
 }
 
 static point advance(point p, point step, double times)
@@ -117,7 +127,6 @@ static hbip_status search_line(search *s, point step, int max_steps)
             step = advance((point){0}, step, -1);
         } else {
             const double bend = behind - 2 * here + ahead;
-            s->bend = bend;
             s->best = advance(s->best, step, bend > 0 ? (behind - ahead) / (2 * bend) : 0);
             break;
         }
@@ -125,39 +134,50 @@ static hbip_status search_line(search *s, point step, int max_steps)
     return HBIP_OK;
 }
 
-static hbip_status search_plane(search *s)
+static hbip_status search_plane(search *s, bool *settled)
 {
     const hbip_tuning *tuning = s->tuning;
     double score = 0;
     hbip_status status = try_point(s, s->best, &score);
     if (status == HBIP_OK && tuning->choose_lambda)
         status = search_line(s, (point){-log(lambda_step), 0}, LAMBDA_STEPS);
-    const double lean = s->bend > 0 ? fmin(caution / s->bend, most_lean) : 0;
-    if (status == HBIP_OK && tuning->choose_eta) {
+    *settled =
+        fabs(s->best.log_lambda - s->guess.log_lambda) < (LAMBDA_STEPS - 0.25) * log(lambda_step);
+    if (status == HBIP_OK && tuning->choose_eta && *settled) {
         const double follow = tuning->choose_lambda ? ridge : 0;
         status = search_line(s, (point){follow * log(eta_step), log(eta_step)}, ETA_STEPS);
     }
-    s->best.log_lambda += lean * log(lambda_step);
     set_penalty(s, s->best);
     return status;
 }
 
+static double doubt_of(const hbip_data_term *score, size_t sites)
+{
+    size_t scored = 0;
+    for (size_t i = 0; i < sites; i++)
+        scored += isfinite(score->values[i]) != 0;
+    return score_noise * sqrt((double)scored);
+}
+
 hbip_status hbip_tune(hbip_solver *solver, hbip_penalty *penalty, const hbip_tuning *tuning,
-                      real *u, hbip_error *error)
+                      const real *start, bool *settled, hbip_error *error)
 {
     const hbip_operator *model = solver->problem->model;
+    const point guess = {log(penalty->lambda), log(penalty->eta)};
     search s = {.solver = solver,
                 .penalty = penalty,
                 .tuning = tuning,
-                .best_u = u,
-                .trial_u = hbip_allocate(hbip_operator_inputs(model), sizeof(real)),
+                .start = start,
+                .u = hbip_allocate(hbip_operator_inputs(model), sizeof(real)),
                 .prediction = hbip_allocate(model->sites, sizeof(real)),
-                .best = {log(penalty->lambda), log(penalty->eta)},
+                .guess = guess,
+                .best = guess,
                 .best_score = INFINITY,
+                .doubt = doubt_of(&tuning->score, model->sites),
                 .error = error};
     const hbip_status status =
-        s.trial_u && s.prediction ? search_plane(&s) : hbip_out_of_memory(error);
-    free(s.trial_u);
+        s.u && s.prediction ? search_plane(&s, settled) : hbip_out_of_memory(error);
+    free(s.u);
     free(s.prediction);
     return status;
 }

@@ -4,19 +4,26 @@
 
 #include "solver.h"
 
+/* Enough walks for a guess that is a thousand times off. */
+enum { HBIP_MOST_WALKS = 5 };
+
 typedef struct {
     hbip_data_term score; /* Of data whose noise is independent of the problem's. */
     bool choose_lambda, choose_eta;
-    hbip_control control; /* Of each solve. The first, from a cold start, may take twice as long. */
+    hbip_control control; /* Of each solve. */
+    /* In nats, or 0. A datum's misfit counts no more, so that the few which a wrong model fails on
+       cannot outvote the rest. */
+    double most_misfit;
 } hbip_tuning;
 
-/* The misfit of A u to `data`. `scratch` has room for A u. */
-hbip_status hbip_score(hbip_operator *model, const hbip_data_term *data, const real *u,
+/* The misfit of A u to the tuning's data. `scratch` has room for A u. */
+hbip_status hbip_score(hbip_operator *model, const hbip_tuning *tuning, const real *u,
                        real *scratch, double *score, hbip_error *error);
 
-/* Walks from the values in `penalty`, which belongs to the solver's problem, to the best ones, each
-   solve starting from the last. `u` holds a start, and afterwards an estimate near those values. */
+/* Walks from the first guesses in `penalty`, which belongs to the solver's problem, to the best
+   values. Each solve begins at `start`. Unless it has `settled`, the walk ended at its limit, and
+   another should follow from a start that suits the new values. */
 hbip_status hbip_tune(hbip_solver *solver, hbip_penalty *penalty, const hbip_tuning *tuning,
-                      real *u, hbip_error *error);
+                      const real *start, bool *settled, hbip_error *error);
 
 #endif

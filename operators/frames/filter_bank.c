@@ -1,33 +1,20 @@
 #include "filter_bank.h"
 
 #include "parallel.h"
+#include "row_filters.h"
 
-/* A chunk of a row is filtered along y, then z, then x, and all that stays in the cache. */
+/* A chunk of a row is filtered along y and z, then x, and all that stays in the cache. */
 enum { CHUNK = 192, VECTOR = 16, LINES = HBIP_FILTERS * HBIP_FILTERS };
 /* The rows of a thread's scratch. */
-enum {
-    AFTER_Y = 0,
-    AFTER_Z = AFTER_Y + LINES,
-    BANDS = AFTER_Z + LINES,
-    UNWANTED = BANDS + HBIP_LEVEL_BANDS,
-    ZEROS,
-    SCRATCH_ROWS
-};
-
-typedef struct {
-    real at[3][3];
-} matrix;
-
-typedef struct {
-    real *row[3];
-} triple;
+enum { BANDS = LINES, UNWANTED = BANDS + HBIP_LEVEL_BANDS, ZEROS, SCRATCH_ROWS };
 
 typedef struct {
     const hbip_level *level;
     const real *input;
     hbip_rewrite rewrite;
     real *result;
-    matrix analysis[HBIP_AXES], synthesis[HBIP_AXES];
+    hbip_taps taps[HBIP_AXES];
+    bool paired;
     int row_of[HBIP_FILTERS][HBIP_FILTERS][HBIP_FILTERS]; /* A band's row, by order in z, y, x. */
     bool line_used[HBIP_FILTERS][HBIP_FILTERS];
     int planes; /* That a site depends on: 3, or 1 in a flat image. */
@@ -42,59 +29,7 @@ typedef struct {
     size_t x, count;
 } chunk;
 
-/* Rows may coincide, where a face mirrors one onto another or where outputs are unwanted. */
-HBIP_INLINE void mix_rows(size_t count, const matrix *weights, const triple *from,
-                          hbip_output_mode mode, const triple *to)
-{
-    const matrix m = *weights;
-    const triple in = *from;
-    const triple out = *to;
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
-        const real a = in.row[0][i];
-        const real b = in.row[1][i];
-        const real c = in.row[2][i];
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++) {
-            const real sum = m.at[k][0] * a + m.at[k][1] * b + m.at[k][2] * c;
-            out.row[k][i] = mode == HBIP_ADD ? out.row[k][i] + sum : sum;
-        }
-    }
-}
-
-HBIP_KERNEL static void mix(size_t count, const matrix *weights, const triple *from,
-                            const triple *to)
-{
-    mix_rows(count, weights, from, HBIP_REPLACE, to);
-}
-
-HBIP_KERNEL static void mix_onto(size_t count, const matrix *weights, const triple *from,
-                                 const triple *to)
-{
-    mix_rows(count, weights, from, HBIP_ADD, to);
-}
-
-/* The adjoint of filtering one line along x into three bands. */
-HBIP_KERNEL static void merge(size_t count, const matrix *weights, const triple *bands,
-                              size_t dilation, real *line)
-{
-    const matrix m = *weights;
-    const real *shifted[HBIP_FILTERS][HBIP_TAPS];
-    for (int k = 0; k < HBIP_FILTERS; k++)
-        for (int tap = 0; tap < HBIP_TAPS; tap++)
-            shifted[k][tap] = bands->row[k] - (size_t)tap * dilation;
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
-        real sum = 0;
-#pragma GCC unroll 3
-        for (int k = 0; k < HBIP_FILTERS; k++)
-            sum += m.at[k][0] * shifted[k][0][i] + m.at[k][1] * shifted[k][1][i] +
-                   m.at[k][2] * shifted[k][2][i];
-        line[i] = sum;
-    }
-}
-
-static size_t whole_vectors(size_t count)
+HBIP_INLINE size_t whole_vectors(size_t count)
 {
     return hbip_round_up(count, VECTOR);
 }
@@ -110,7 +45,7 @@ size_t hbip_level_scratch(size_t dilation)
 }
 
 /* The sample that tap 0, 1 or 2 reads from `position`. */
-static size_t neighbour(const hbip_level *level, int axis, size_t position, int tap)
+HBIP_INLINE size_t neighbour(const hbip_level *level, int axis, size_t position, int tap)
 {
     const ptrdiff_t length = (ptrdiff_t)level->shape.along[axis];
     const ptrdiff_t index = (ptrdiff_t)position + (tap - 1) * (ptrdiff_t)level->dilation;
@@ -121,25 +56,20 @@ static size_t neighbour(const hbip_level *level, int axis, size_t position, int 
     return (size_t)(phase < length ? phase : period - 1 - phase);
 }
 
-static real *scratch_row(const chunk *c, int row)
+HBIP_INLINE real *scratch_row(const chunk *c, int row)
 {
     return c->scratch + (size_t)row * c->pass->stride + c->pass->margin;
 }
 
-static triple scratch_rows(const chunk *c, int first, int step, size_t offset)
+/* Filtered along z and y. */
+HBIP_INLINE real *line_of(const chunk *c, int z_order, int y_order)
 {
-    return (triple){{scratch_row(c, first) + offset, scratch_row(c, first + step) + offset,
-                     scratch_row(c, first + 2 * step) + offset}};
+    return scratch_row(c, HBIP_FILTERS * z_order + y_order);
 }
 
-static real *line_of(const chunk *c, int z_order, int y_order)
+HBIP_INLINE hbip_rows bands_of(const chunk *c, int z_order, int y_order, int instead)
 {
-    return scratch_row(c, (c->pass->planes == 1 ? AFTER_Y : AFTER_Z) + 3 * z_order + y_order);
-}
-
-static triple bands_of(const chunk *c, int z_order, int y_order, int instead)
-{
-    triple bands;
+    hbip_rows bands;
     for (int k = 0; k < HBIP_FILTERS; k++) {
         const int row = c->pass->row_of[z_order][y_order][k];
         bands.row[k] = scratch_row(c, row ? row : instead);
@@ -147,58 +77,59 @@ static triple bands_of(const chunk *c, int z_order, int y_order, int instead)
     return bands;
 }
 
-/* Filters along y, from the volume into scratch or back, for `count` columns from `x`. */
-static void exchange_columns(const chunk *c, bool synthesis, size_t offset, size_t x, size_t count)
+/* Filters along y and z, from the volume into the lines or back, for `count` columns from `x`. */
+HBIP_INLINE void exchange_columns(const chunk *c, bool paired, bool synthesis, size_t offset,
+                                  size_t x, size_t count)
 {
     const level_pass *pass = c->pass;
-    real *volume = synthesis ? pass->result : (real *)pass->input;
-    for (int plane = 0; plane < pass->planes; plane++) {
-        const size_t *start = c->start[plane];
-        const triple rows = {{volume + start[0] + x, volume + start[1] + x, volume + start[2] + x}};
-        const triple own = scratch_rows(c, AFTER_Y + 3 * plane, 1, offset);
-        if (synthesis)
-            mix_onto(count, &pass->synthesis[HBIP_Y], &own, &rows);
-        else
-            mix(count, &pass->analysis[HBIP_Y], &rows, &own);
-    }
+    const hbip_taps along_y = pass->taps[HBIP_Y], along_z = pass->taps[HBIP_Z];
+    real *volume = (synthesis ? pass->result : (real *)pass->input) + x;
+    hbip_rows rows[3], lines[3];
+    for (int k = 0; k < 3; k++)
+        for (int j = 0; j < 3; j++) {
+            rows[k].row[j] = volume + c->start[k][j];
+            lines[k].row[j] = line_of(c, j, k) + offset;
+        }
+    const hbip_rows flat = {{lines[0].row[0], lines[1].row[0], lines[2].row[0]}};
+    if (pass->planes > 1 && synthesis)
+        hbip_join_planes(count, along_y, along_z, paired, lines, rows);
+    else if (pass->planes > 1)
+        hbip_split_planes(count, along_y, along_z, paired, rows, lines);
+    else if (synthesis)
+        hbip_join_rows(count, along_y, paired, flat, rows[0]);
+    else
+        hbip_split_rows(count, along_y, paired, rows[0], flat);
 }
 
 /* The same for the chunk and the columns on either side, which may lie beyond a face. */
-static void exchange(const chunk *c, bool synthesis)
+HBIP_INLINE void exchange(const chunk *c, bool paired, bool synthesis)
 {
     const hbip_level *level = c->pass->level;
     const size_t d = level->dilation;
     const size_t before = d > c->x ? d - c->x : 0;
     const size_t end = hbip_smaller(c->count + 2 * d, level->shape.x + d - c->x);
-    for (size_t i = 0; i < before; i++)
-        exchange_columns(c, synthesis, i, neighbour(level, HBIP_X, c->x + i, 0), 1);
-    exchange_columns(c, synthesis, before, c->x + before - d, end - before);
-    for (size_t i = end; i < c->count + 2 * d; i++)
-        exchange_columns(c, synthesis, i, neighbour(level, HBIP_X, c->x + i, 0), 1);
+    for (size_t i = 0, run = 0; i < c->count + 2 * d; i += run) {
+        run = i == before ? end - before : 1;
+        exchange_columns(c, paired, synthesis, i, neighbour(level, HBIP_X, c->x + i, 0), run);
+    }
 }
 
-static void analyse(const chunk *c)
+HBIP_INLINE void analyse_with(const chunk *c, bool paired)
 {
     const level_pass *pass = c->pass;
     const size_t d = pass->level->dilation;
-    exchange(c, false);
-    for (int y = 0; y < HBIP_FILTERS && pass->planes > 1; y++) {
-        const triple from = scratch_rows(c, AFTER_Y + y, 3, 0);
-        const triple to = scratch_rows(c, AFTER_Z + y, 3, 0);
-        mix(whole_vectors(c->count + 2 * d), &pass->analysis[HBIP_Z], &from, &to);
-    }
+    exchange(c, paired, false);
     for (int z = 0; z < pass->planes; z++)
         for (int y = 0; y < HBIP_FILTERS; y++) {
-            if (!pass->line_used[z][y])
-                continue;
             real *line = line_of(c, z, y);
-            const triple from = {{line, line + d, line + 2 * d}};
-            const triple to = bands_of(c, z, y, UNWANTED);
-            mix(whole_vectors(c->count), &pass->analysis[HBIP_X], &from, &to);
+            if (pass->line_used[z][y])
+                hbip_split_rows(whole_vectors(c->count), pass->taps[HBIP_X], paired,
+                                (hbip_rows){{line, line + d, line + 2 * d}},
+                                bands_of(c, z, y, UNWANTED));
         }
 }
 
-static void synthesise(const chunk *c)
+HBIP_INLINE void synthesise_with(const chunk *c, bool paired)
 {
     const level_pass *pass = c->pass;
     const size_t d = pass->level->dilation;
@@ -207,19 +138,29 @@ static void synthesise(const chunk *c)
         memset(scratch_row(c, BANDS + (int)b) + c->count, 0,
                (pass->chunk_size - c->count) * sizeof(real));
     for (int z = 0; z < pass->planes; z++)
-        for (int y = 0; y < HBIP_FILTERS; y++) {
-            const triple bands = bands_of(c, z, y, ZEROS);
+        for (int y = 0; y < HBIP_FILTERS; y++)
             if (pass->line_used[z][y])
-                merge(width, &pass->analysis[HBIP_X], &bands, d, line_of(c, z, y));
+                hbip_join_along(width, pass->taps[HBIP_X], paired, bands_of(c, z, y, ZEROS), d,
+                                line_of(c, z, y));
             else
                 memset(line_of(c, z, y), 0, width * sizeof(real));
-        }
-    for (int y = 0; y < HBIP_FILTERS && pass->planes > 1; y++) {
-        const triple from = scratch_rows(c, AFTER_Z + y, 3, 0);
-        const triple to = scratch_rows(c, AFTER_Y + y, 3, 0);
-        mix(width, &pass->synthesis[HBIP_Z], &from, &to);
-    }
-    exchange(c, true);
+    exchange(c, paired, true);
+}
+
+HBIP_KERNEL static void analyse(const chunk *c)
+{
+    if (c->pass->paired)
+        analyse_with(c, true);
+    else
+        analyse_with(c, false);
+}
+
+HBIP_KERNEL static void synthesise(const chunk *c)
+{
+    if (c->pass->paired)
+        synthesise_with(c, true);
+    else
+        synthesise_with(c, false);
 }
 
 /* Of the rows that the next y needs, only one has not been touched lately. */
@@ -284,9 +225,10 @@ static void plan_filters(level_pass *pass)
         for (int k = 0; k < HBIP_FILTERS; k++)
             for (int tap = 0; tap < HBIP_TAPS; tap++) {
                 const real unit = k == 0 && tap == 1 ? 1 : 0;
-                const real weight = level->shape.along[axis] > 1 ? level->bank->taps[k][tap] : unit;
-                pass->analysis[axis].at[k][tap] = pass->synthesis[axis].at[tap][k] = weight;
+                pass->taps[axis].at[k][tap] =
+                    level->shape.along[axis] > 1 ? level->bank->taps[k][tap] : unit;
             }
+    pass->paired = level->bank->paired && level->shape.y > 1 && level->shape.x > 1;
     for (size_t b = 0; b < level->bands; b++) {
         const int *order = level->band[b].order;
         pass->row_of[order[HBIP_Z]][order[HBIP_Y]][order[HBIP_X]] = BANDS + (int)b;
@@ -308,7 +250,10 @@ double hbip_level_stream(const hbip_level *level, const real *input, hbip_rewrit
 
     /* A strip of rows adds to the rims of its neighbours, so even strips run before odd ones. */
     const size_t height = hbip_larger(2 * level->dilation, shape.y >= 512 ? 16 : 8);
-    pass.strips = 2 * hbip_larger(shape.y / (2 * height), 1);
+    const size_t pairs = hbip_larger(shape.y / (2 * height), 1);
+    pass.strips = 2 * (pairs > 8   ? pairs / 4 * 4
+                       : pairs > 2 ? pairs / 2 * 2
+                                   : pairs); /* To share evenly. */
     double total = 0;
     for (pass.first_strip = 0; pass.first_strip < 2; pass.first_strip++) {
         double sum = 0;

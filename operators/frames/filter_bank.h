@@ -6,10 +6,11 @@
 #include "operator.h"
 #include "shape.h"
 
-enum { HBIP_TAPS = 3, HBIP_FILTERS = 3, HBIP_LEVEL_BANDS = 27 };
+enum { HBIP_TAPS = 3, HBIP_FILTERS = 3 };
 
 typedef struct {
     real taps[HBIP_FILTERS][HBIP_TAPS]; /* Filter k takes a derivative of order k. */
+    bool paired;                        /* They have the form [a b a], [-c 0 c], [-a b -a]. */
     bool periodic;                      /* Otherwise the volume is mirrored at its faces. */
 } hbip_filter_bank;
 

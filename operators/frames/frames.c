@@ -3,7 +3,6 @@
 #include "filter_bank.h"
 #include "memory.h"
 #include "parallel.h"
-#include "steering.h"
 
 #include <stdlib.h>
 
@@ -17,7 +16,8 @@ typedef struct {
 
 #define SLOPE ((real)(M_SQRT2 / 4))
 static const frame_recipe recipes[] = {
-    [HBIP_FRAMELET] = {{.taps = {{0.25, 0.5, 0.25}, {-SLOPE, 0, SLOPE}, {-0.25, 0.5, -0.25}}},
+    [HBIP_FRAMELET] = {{.taps = {{0.25, 0.5, 0.25}, {-SLOPE, 0, SLOPE}, {-0.25, 0.5, -0.25}},
+                        .paired = true},
                        3,
                        ANY_ORDER},
     [HBIP_HAAR] = {{.taps = {{0, 0.5, 0.5}, {0, -0.5, 0.5}}, .periodic = true}, 2, ANY_ORDER},
@@ -33,7 +33,6 @@ typedef struct {
     hbip_band band[HBIP_LEVEL_BANDS];
     size_t first_output;
     real *smooth, *smooth_result; /* That band, and what the coarser levels make of it. */
-    hbip_steering steering;       /* Only the finest level has one. */
 } frame_level;
 
 typedef struct {
@@ -54,7 +53,7 @@ static double keep_smooth(const void *context, const hbip_block *block)
 typedef struct {
     const frame_level *level;
     hbip_rewrite rewrite;
-    bool analysis, synthesis;
+    bool synthesis;
 } level_rewrite;
 
 static double rewrite_outputs(const void *context, const hbip_block *block)
@@ -70,12 +69,7 @@ static double rewrite_outputs(const void *context, const hbip_block *block)
         outputs.values += block->stride;
         outputs.bands--;
     }
-    if (level->steering.factor && self->analysis)
-        hbip_steer(&level->steering, &outputs, false);
-    const double sum = outputs.bands ? self->rewrite.apply(self->rewrite.context, &outputs) : 0;
-    if (level->steering.factor && self->synthesis)
-        hbip_steer(&level->steering, &outputs, true);
-    return sum;
+    return outputs.bands ? self->rewrite.apply(self->rewrite.context, &outputs) : 0;
 }
 
 /* As hbip_level_stream, over all levels. */
@@ -94,7 +88,7 @@ static double stream_levels(const frame *f, const real *input, hbip_rewrite rewr
         real *target = result && l > 0 ? f->level[l - 1].smooth_result : result;
         if (target && (l > 0 || mode == HBIP_REPLACE))
             hbip_clear(target, f->base.sites * sizeof *target);
-        const level_rewrite own = {&f->level[l], rewrite, input != NULL, result != NULL};
+        const level_rewrite own = {&f->level[l], rewrite, result != NULL};
         sum += hbip_level_stream(&f->level[l].filters, inputs[l],
                                  (hbip_rewrite){rewrite_outputs, &own}, target);
     }
@@ -152,7 +146,6 @@ static void destroy(hbip_operator *self)
         free(f->level[l].smooth);
         free(f->level[l].smooth_result);
     }
-    free(f->level[0].steering.factor);
     free(f->scratch);
     free(f);
 }
@@ -222,16 +215,4 @@ hbip_status hbip_frame_create(hbip_frame_kind kind, hbip_shape shape, int levels
     }
     *result = &f->base;
     return HBIP_OK;
-}
-
-hbip_status hbip_frame_steer(hbip_operator *self, const real *estimate, double edge,
-                             hbip_error *error)
-{
-    hbip_steering *steering = &((frame *)self)->level[0].steering;
-    free(steering->factor);
-    steering->factor = NULL;
-    hbip_steering learnt;
-    const hbip_status status = hbip_steering_learn(&learnt, self, estimate, edge, error);
-    *steering = learnt;
-    return status;
 }

@@ -20,10 +20,4 @@ enum { HBIP_MAX_LEVELS = 6 };
 hbip_status hbip_frame_create(hbip_frame_kind kind, hbip_shape shape, int levels,
                               hbip_operator **result, hbip_error *error);
 
-/* Makes a frame follow the edges of `estimate`: its finest level is whitened as steering.h tells,
-   and is no longer tight. Slopes well below `edge` change nothing, nor does a frame without slopes.
-   A later call replaces the steering. */
-hbip_status hbip_frame_steer(hbip_operator *self, const real *estimate, double edge,
-                             hbip_error *error);
-
 #endif

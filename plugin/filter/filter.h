@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-enum { HBIP_REPORT_FORMAT = 1 };
+enum { HBIP_REPORT_FORMAT = 2 };
 
 /* What every kind has, followed by its own settings. */
 typedef struct {

@@ -20,9 +20,9 @@ static hbip_status parse(const char *text, json_t **report, hbip_error *error)
         return hbip_fail(
             error, HBIP_INVALID,
             "the settings are no report of hbip: they need a \"format\" and an \"op\"");
-    if (json_number_value(format) != HBIP_REPORT_FORMAT)
+    if (json_number_value(format) != 1 && json_number_value(format) != HBIP_REPORT_FORMAT)
         return hbip_fail(error, HBIP_INVALID,
-                         "the settings have format %g, but hbip %s reads only format %d",
+                         "the settings have format %g, but hbip %s reads only formats 1 to %d",
                          json_number_value(format), hbip_version(), HBIP_REPORT_FORMAT);
     return HBIP_OK;
 }
@@ -173,6 +173,18 @@ static hbip_status load_findings(hbip_filter *filter, json_t *report, hbip_error
     return status;
 }
 
+/* Format 1 had no steering, and its values are those of a prior without it. */
+static hbip_status migrate(const hbip_filter *filter, json_t *report, hbip_error *error)
+{
+    const hbip_parameter *row = NULL;
+    if (json_number_value(json_object_get(report, "format")) > 1 ||
+        json_object_get(report, "steering") || !json_object_get(report, "lambda") ||
+        hbip_filter_find(filter, "steering", &row, NULL) != HBIP_OK)
+        return HBIP_OK;
+    return json_object_set_new(report, "steering", json_real(0)) ? hbip_out_of_memory(error)
+                                                                 : HBIP_OK;
+}
+
 static hbip_status load(hbip_filter *filter, json_t *report, hbip_error *error)
 {
     if (strcmp(op_of(report), filter->kind->name) != 0)
@@ -180,7 +192,7 @@ static hbip_status load(hbip_filter *filter, json_t *report, hbip_error *error)
                          filter->kind->name);
     json_decref(filter->saved);
     filter->saved = json_object();
-    hbip_status status = filter->saved ? HBIP_OK : hbip_out_of_memory(error);
+    hbip_status status = filter->saved ? migrate(filter, report, error) : hbip_out_of_memory(error);
     for (size_t i = 0; !status && i < filter->count; i++)
         status = load_option(filter, &filter->entries[i], report, error);
     return status ? status : load_findings(filter, report, error);

@@ -26,7 +26,7 @@ def test_copy_keeps_pixels_and_voxel_size(tmp_path):
 
 def test_version_matches_the_report(tmp_path, plane):
     report = run(tmp_path, "copy", plane).report
-    assert (report["format"], report["op"]) == (1, "copy")
+    assert (report["format"], report["op"]) == (2, "copy")
     assert hbip_filter("--version").stdout == f"hbip-filter {report['version']}\n"
 
 

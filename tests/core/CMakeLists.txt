@@ -1,6 +1,7 @@
 hbip_c_test(real hbip_core)
 hbip_c_test(penalty hbip_core_double)
 hbip_c_test(objective hbip_operators_double)
+hbip_c_test(steering hbip_operators_double)
 hbip_c_test(hold_out hbip_core)
 hbip_c_test(solver hbip_operators)
 hbip_c_test(newton hbip_operators)

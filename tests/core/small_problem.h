@@ -23,8 +23,8 @@ static inline hbip_problem small_problem(hbip_likelihood likelihood, hbip_unknow
     for (size_t i = 0; i < ROWS; i++)
         y[i] += (real)random_normal(&seed);
     p.data = (hbip_data_term){likelihood, y, .unit = 1, .shift = 0.5};
-    p.penalty =
-        (hbip_penalty){0.7, 0.1, HBIP_GROUP_SITES, random_vector(p.frame->bands, 0.2, 2, 3)};
+    p.penalty = (hbip_penalty){0.7, 0.1, HBIP_GROUP_SITES,
+                               .precision = random_vector(p.frame->bands, 0.2, 2, 3)};
     return p;
 }
 

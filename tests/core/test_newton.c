@@ -33,7 +33,7 @@ static hbip_problem deconvolution(hbip_likelihood likelihood, hbip_unknown unkno
     p.data = (hbip_data_term){likelihood, y, .unit = 1, .shift = 2,
                               .weights = random_vector(DATA, 0.5, 1, 6)};
     p.penalty = (hbip_penalty){likelihood == HBIP_GAUSSIAN ? 2 : 0.2, 1, grouping,
-                               random_vector(p.frame->bands, 0.5, 2, 7)};
+                               .precision = random_vector(p.frame->bands, 0.5, 2, 7)};
     return p;
 }
 
@@ -112,8 +112,9 @@ static void variances_follow_the_coefficients(void **state)
     (void)state;
     hbip_problem p = small_problem(HBIP_GAUSSIAN, HBIP_SIGNED, HBIP_GRADIENT);
     real *u = random_vector(UNKNOWNS, -3, 3, 1), *z = forward_of(p.frame, u), theta[UNKNOWNS];
-    assert_int_equal(hbip_variance_count(&p), UNKNOWNS);
-    assert_ok(hbip_variances(&p, u, theta, NULL));
+    assert_int_equal(hbip_variance_maps(&p.penalty, p.frame), 1);
+    const hbip_penalty_survey survey = {&p.penalty, p.frame, theta};
+    assert_ok(hbip_operator_inspect(p.frame, u, hbip_penalty_variances(&survey), NULL));
     for (size_t i = 0; i < UNKNOWNS; i++) {
         double square = 0;
         for (size_t b = 0; b < p.frame->bands; b++)

@@ -10,7 +10,7 @@ static double apply(hbip_penalty penalty, size_t first_band, size_t bands, real 
 
 static double single(double eta, real *z)
 {
-    return apply((hbip_penalty){1, eta, HBIP_GROUP_NONE, &(real){1}}, 0, 1, z);
+    return apply((hbip_penalty){1, eta, HBIP_GROUP_NONE, .precision = &(real){1}}, 0, 1, z);
 }
 
 /* The negative log density of a Gaussian z whose variance theta is gamma-distributed. */
@@ -63,16 +63,16 @@ static void groups_take_the_norm_of_their_covariance(void **state)
     const real precision[] = {99, 4, 0, 0.25}; /* The block starts at band 1. */
     real z[] = {1.5, 7, -8}, slope = 5;
     const double expected = 2 * single(0.3, &slope);
-    assert_close(apply((hbip_penalty){2, 0.3, HBIP_GROUP_SITES, precision}, 1, 3, z), expected,
-                 1e-13);
+    assert_close(apply((hbip_penalty){2, 0.3, HBIP_GROUP_SITES, .precision = precision}, 1, 3, z),
+                 expected, 1e-13);
     assert_close(z[0], 2 * slope * 4 * 1.5 / 5, 1e-13);
     assert_close(z[1], 0, 0);
     assert_close(z[2], 2 * slope * 0.25 * -8 / 5, 1e-13);
 
     const double apart = 2 * (single(0.3, &(real){3}) + single(0.3, &(real){4}));
-    assert_close(
-        apply((hbip_penalty){2, 0.3, HBIP_GROUP_NONE, precision}, 1, 3, (real[]){1.5, 7, -8}),
-        apart, 1e-13);
+    assert_close(apply((hbip_penalty){2, 0.3, HBIP_GROUP_NONE, .precision = precision}, 1, 3,
+                       (real[]){1.5, 7, -8}),
+                 apart, 1e-13);
 }
 
 int main(void)

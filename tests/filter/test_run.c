@@ -53,7 +53,7 @@ static void the_report_holds_the_values_used(void **state)
     fixture_set(f, "threads", "3");
     fixture_set(f, "tilt-angle", "auto");
     assert_int_equal(fixture_run(f), HBIP_OK);
-    expect_report(f, "format", "1");
+    expect_report(f, "format", "2");
     expect_report(f, "op", "\"probe\"");
     expect_report(f, "threads", "3");
     expect_report(f, "scale", "[1.0, 2.0]");

@@ -146,8 +146,8 @@ static void a_report_serves_as_settings(void **state)
     assert_int_equal(
         hbip_filter_load_settings(loaded->filter, hbip_filter_report(tuned->filter), NULL),
         HBIP_OK);
-    /* Too few for tuning anew. */
-    loaded->calls_left = (-1 - tuned->calls_left) / 2;
+    /* Too few for tuning anew, which takes four solves of ten iterations at the very least. */
+    loaded->calls_left = -1 - tuned->calls_left - 80;
     assert_close(error_of_run(loaded), error, 0.01);
     destroy(tuned);
     destroy(loaded);

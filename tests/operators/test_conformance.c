@@ -28,15 +28,6 @@ static hbip_operator *frame(const subject *s, hbip_shape shape)
     return op;
 }
 
-static hbip_operator *steered_frame(const subject *s, hbip_shape shape)
-{
-    hbip_operator *op = frame(s, shape);
-    real *estimate = random_vector(hbip_voxels(shape), -1, 1, 7);
-    assert_ok(hbip_frame_steer(op, estimate, 0.5, NULL));
-    free(estimate);
-    return op;
-}
-
 static hbip_operator *blur(const subject *s, hbip_shape shape)
 {
     const size_t taps = hbip_voxels(s->psf);
@@ -99,8 +90,6 @@ static const subject subjects[] = {
     {"Haar, 2 levels", frame, HBIP_HAAR, .levels = 2, .tight = true},
     {"Haar, 3 levels", frame, HBIP_HAAR, .levels = 3, .tight = true},
     {"gradient", frame, HBIP_GRADIENT, .levels = 1},
-    {"steered framelet", steered_frame, HBIP_FRAMELET, .levels = 2},
-    {"steered gradient", steered_frame, HBIP_GRADIENT, .levels = 1},
     {"Hessian", frame, HBIP_HESSIAN, .levels = 1},
     {"samples", frame, HBIP_SAMPLES, .levels = 1, .tight = true},
     {"identity", mask, .tight = true},

@@ -90,48 +90,9 @@ static void levels_out_of_range_are_refused(void **state)
     }
 }
 
-static const hbip_shape ramp_shape = {{3, 21, 21}};
-
-static real *ramp(double z, double y, double x)
-{
-    real *u = filled(hbip_voxels(ramp_shape), 0);
-    for (size_t k = 0; k < ramp_shape.z; k++)
-        for (size_t j = 0; j < ramp_shape.y; j++)
-            for (size_t i = 0; i < ramp_shape.x; i++)
-                u[hbip_index(ramp_shape, k, j, i)] = z * (double)k + y * (double)j + x * (double)i;
-    return u;
-}
-
-/* The squared norm of the bands in the middle. Frees `u`. */
-static double energy_of(hbip_operator *frame, real *u)
-{
-    real *bands = forward_of(frame, u);
-    double sum = 0;
-    for (size_t b = 0; b < frame->bands; b++)
-        sum += pow(bands[b * frame->sites + hbip_index(ramp_shape, 1, 10, 10)], 2);
-    free(bands);
-    free(u);
-    return sum;
-}
-
-static void steering_cheapens_only_the_estimates_direction(void **state)
-{
-    (void)state;
-    hbip_operator *frame = NULL;
-    assert_ok(hbip_frame_create(HBIP_GRADIENT, ramp_shape, 1, &frame, NULL));
-    real *estimate = ramp(1, 2, 2);
-    assert_ok(hbip_frame_steer(frame, estimate, 3, NULL));
-    assert_close(energy_of(frame, estimate), 9 / (1 + 20.0 / 2), 1e-12);
-    assert_close(energy_of(frame, ramp(2, 1, -2)), 9, 1e-12);
-    assert_close(energy_of(frame, ramp(2, -2, 1)), 9, 1e-12);
-    hbip_operator_destroy(frame);
-}
-
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(bands_equal_their_stencils),
-        cmocka_unit_test(steering_cheapens_only_the_estimates_direction),
-        cmocka_unit_test(levels_out_of_range_are_refused)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(bands_equal_their_stencils),
+                                       cmocka_unit_test(levels_out_of_range_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -75,7 +75,7 @@ def test_slabs_of_a_scan_match_one_process(axes, pages):
     flat = rng.uniform(900, 1100, (20, 32))
     scan = rng.poisson(flat * np.exp(-profile * np.linspace(0.5, 1, 20)[:, None]), (18, 20, 32))
     scan = scan if pages == "projections" else scan.swapaxes(0, 1)
-    options = {"axes": axes, "pages": pages, "flat": hbip.Image(flat, "YX"), "grid": 72}
+    options = {"axes": axes, "pages": pages, "flat": hbip.Image(flat, "YX"), "grid": 90}
     options |= {"iterations": 2, "memory": "17M", "threads": 1}
     lazy = hbip.reconstruct(da.from_array(scan, (6, 7, 32)), angles, **options)
     assert tile_tasks(lazy) > 2

@@ -90,7 +90,7 @@ def test_theta_has_a_channel_for_each_variance(restore, tmp_path, groups, shape)
 @pytest.mark.parametrize("solver", ["lbfgs", "newton"])
 def test_equal_channels_come_out_as_one_alone(restore, tmp_path, solver):
     options = {"psf": SOFT, "lam": 0.2, "eta": 0.5, "solver": solver, **CAMERA, **TIGHT}
-    alone = restore("deconv", DATA, **options).image
+    alone = restore("deconv", DATA, steering=0, **options).image
     source = save(tmp_path / "c.tif", np.stack([DATA, DATA * 0 + 100, DATA]), "CYX")
     first, blank, last = restore("deconv", source, groups="channels", **options).image
     assert max(distance(first, alone), distance(last, alone)) < 3e-3

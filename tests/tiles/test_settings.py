@@ -118,7 +118,7 @@ def test_optics_come_along(tmp_path, restore):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"format": 2, "op": "denoise"}', "format 2"),
+        ('{"format": 3, "op": "denoise"}', "format 3"),
         ('{"op": "denoise"}', "no report"),
         ("[1, 2", "not JSON"),
         ('{"format": 1, "op": "deconv"}', "for deconv, not for denoise"),

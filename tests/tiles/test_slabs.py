@@ -21,7 +21,7 @@ def test_slabs_leave_no_seams(restore, beam):
     source = None if beam == "parallel" else DISTANCES["source_axis"]
     scan = counts(project(ANGLES, MIDDLE + 2, 20, source, beam == "cone")).astype(np.uint16)
     options = TURN | {"geometry": beam} | (DISTANCES | {"center": MIDDLE + 2} if source else {})
-    whole, slabs = (restore("radon", scan, memory=memory, **options) for memory in ("1G", "19M"))
+    whole, slabs = (restore("radon", scan, memory=memory, **options) for memory in ("1G", "17M"))
     assert len(whole.report["solves"]) == 1 < len(slabs.report["solves"])
     for name in ("input", "open-beam", "center", "noise", "lambda", "eta", "grid"):
         assert slabs.report[name] == whole.report[name]

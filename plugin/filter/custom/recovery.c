@@ -71,21 +71,26 @@ static hbip_status start(state *s)
     return status;
 }
 
-/* Walks from the penalty's values, and leaves the best there. */
+/* Walks from the penalty's values, and leaves the best there and an estimate for them in u. */
 static hbip_status walk(state *s, const float *fitted, hbip_data_term score)
 {
     const hbip_prior_settings *given = &s->job->used.prior;
-    const hbip_tuning tuning = {score,
-                                isnan(given->lambda),
-                                isnan(given->eta),
-                                {TUNING_ITERATIONS, tuning_tolerance, begin_stage(s, "tuning")}};
+    const hbip_tuning tuning = {
+        score, isnan(given->lambda), isnan(given->eta),
+        .control = {TUNING_ITERATIONS, tuning_tolerance, begin_stage(s, "tuning")}};
     s->problem.data.values = fitted;
     hbip_solver *solver = NULL;
     hbip_status status = start(s);
     if (status == HBIP_OK)
         status = hbip_lbfgs_create(&s->problem, &solver, s->job->error);
-    if (status == HBIP_OK)
-        status = hbip_tune(solver, &s->problem.penalty, &tuning, s->u, s->job->error);
+    hbip_outcome outcome;
+    bool settled = false;
+    for (int walks = 0; status == HBIP_OK; walks++) {
+        status = hbip_solver_complete(solver, &tuning.control, s->u, &outcome, s->job->error);
+        if (status != HBIP_OK || settled || walks == HBIP_MOST_WALKS)
+            break;
+        status = hbip_tune(solver, &s->problem.penalty, &tuning, s->u, &settled, s->job->error);
+    }
     hbip_solver_destroy(solver);
     s->problem.data.values = s->data.values;
     return status;

@@ -54,11 +54,7 @@ static hbip_prior_evidence evidence_of(const hbip_channel *c, hbip_summary summa
     const double above = fmax(summary.mean - data->offset, 0) + summary.deviation;
     evidence.signal = above > 0 ? above / data->unit : 1;
     evidence.noise = data->likelihood == HBIP_GAUSSIAN ? 1 : sqrt(evidence.signal + data->shift);
-    const hbip_psf *psf = &c->plan.psf;
-    double squares = psf->values ? 0 : 1;
-    for (size_t i = 0; psf->values && i < hbip_voxels(psf->shape); i++)
-        squares += (double)psf->values[i] * psf->values[i];
-    evidence.psf_norm = sqrt(squares);
+    evidence.psf_norm = hbip_blur_norm(&c->plan);
     return evidence;
 }
 
@@ -66,7 +62,7 @@ static hbip_prior_evidence evidence_of(const hbip_channel *c, hbip_summary summa
    far off, and their iterations are cheaper. */
 static void resolve_tolerance(hbip_channel *c)
 {
-    const double usual = !c->plan.psf.values ? 0.005 : hbip_has_wide_blur(&c->plan) ? 0.15 : 0.02;
+    const double usual = !c->plan.psf.values ? 0.01 : hbip_has_wide_blur(&c->plan) ? 0.12 : 0.05;
     if (isnan(c->used.solver.tolerance))
         c->used.solver.tolerance = usual;
 }

@@ -41,7 +41,7 @@ static hbip_status couple_penalties(hbip_coupling *self, const hbip_restoration 
     }
     const double root = sqrt((double)count);
     self->problem.penalty =
-        (hbip_penalty){root * lambda, root * eta, HBIP_GROUP_SITES, self->precision};
+        (hbip_penalty){root * lambda, root * eta, HBIP_GROUP_SITES, .precision = self->precision};
     return HBIP_OK;
 }
 

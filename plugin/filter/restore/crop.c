@@ -7,17 +7,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Enough held-out voxels for a steady score, and enough depth to hold a widefield blur. */
-enum { DEEPEST_CROP = 40, CROP_VOXELS = DEEPEST_CROP * 80 * 80 };
+/* Enough held-out voxels for a steady score, and enough depth to hold a widefield blur. Each pixel
+   of a plane tells more than a voxel does. */
+enum { DEEPEST_CROP = 40, CROP_VOXELS = DEEPEST_CROP * 64 * 64, CROP_PIXELS = 240 * 240 };
 
 static hbip_shape crop_shape(hbip_shape whole)
 {
-    if (hbip_voxels(whole) <= 2 * CROP_VOXELS)
+    const size_t voxels = whole.z > 1 ? CROP_VOXELS : CROP_PIXELS;
+    if (hbip_voxels(whole) <= 2 * voxels)
         return whole;
     hbip_shape crop;
-    const size_t deep_enough = CROP_VOXELS / (whole.y * whole.x);
+    const size_t deep_enough = voxels / (whole.y * whole.x);
     crop.z = hbip_smaller(whole.z, hbip_larger(DEEPEST_CROP, deep_enough));
-    const size_t area = CROP_VOXELS / crop.z;
+    const size_t area = voxels / crop.z;
     crop.y = hbip_smaller(whole.y, hbip_larger((size_t)sqrt((double)area), area / whole.x));
     crop.x = hbip_smaller(whole.x, area / crop.y);
     return crop;

@@ -6,7 +6,15 @@
 #include "sample.h"
 
 /* Bytes for a voxel of the grid. Those of the solver become resident only when it starts. */
-enum { ESTIMATE = 4, LBFGS = 18, FRAME_LEVEL = 8, NEWTON = 56, NEWTON_BAND = 20, COUPLING = 24 };
+enum {
+    ESTIMATE = 4,
+    LBFGS = 18,
+    STEERING = 2,
+    FRAME_LEVEL = 8,
+    NEWTON = 56,
+    NEWTON_BAND = 20,
+    COUPLING = 24
+};
 /* For a voxel of the field: the input, its copy with missing pixels, and the far light or the
    weights. The output takes the place of the solver. */
 enum { FIELD = 12 };
@@ -40,9 +48,10 @@ static double start_bytes(const hbip_workload *load, hbip_plan plan, hbip_shape 
 {
     double models = 0, solver = 0;
     while (hbip_has_wide_blur(&plan)) {
-        plan.coarse = true;
-        plan.psf.shape = hbip_halved_psf_shape(plan.psf.shape);
-        size = hbip_halved_shape(size);
+        const size_t slices = hbip_slices_to_bin(&plan);
+        plan.halvings++;
+        plan.psf.shape = hbip_halved_psf_shape(plan.psf.shape, slices);
+        size = hbip_halved_shape(size, slices);
         models += model_bytes(load, &plan, size) + sizeof(float) * voxels(plan.psf.shape);
         solver = fmax(solver, LBFGS * voxels(hbip_restoration_window(&plan, size).outer));
     }
@@ -63,8 +72,9 @@ double hbip_solving_bytes(const hbip_workload *load, hbip_shape size)
     hbip_solver_settings method = load->settings->solver;
     hbip_prior_settings prior = load->settings->prior;
     (void)hbip_method_resolve(&method, &prior, NULL);
-    const double solver =
-        method.solver == HBIP_LBFGS ? LBFGS : NEWTON + NEWTON_BAND * bands_of(&prior, size);
+    const double solver = method.solver == HBIP_LBFGS
+                              ? LBFGS + STEERING
+                              : NEWTON + NEWTON_BAND * bands_of(&prior, size);
     return (double)load->channels *
            restoration_bytes(load, size, solver + (load->channels > 1 ? COUPLING : 0));
 }
@@ -73,7 +83,8 @@ double hbip_solving_bytes(const hbip_workload *load, hbip_shape size)
 static double tuning_bytes(const hbip_workload *load, hbip_shape field)
 {
     const hbip_shape crop = hbip_sample_shape(field, HBIP_TUNING_SAMPLE);
-    return restoration_bytes(load, crop, LBFGS + ESTIMATE) + 3 * sizeof(float) * voxels(crop);
+    return restoration_bytes(load, crop, LBFGS + STEERING + ESTIMATE) +
+           3 * sizeof(float) * voxels(crop);
 }
 
 double hbip_planning_bytes(const hbip_workload *load, hbip_shape field)

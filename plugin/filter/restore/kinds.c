@@ -16,6 +16,7 @@ static const hbip_section sections[] = {
     SECTION("Input", hbip_input_parameters, input),
     SECTION("Camera", hbip_camera_parameters, camera),
     SECTION("Prior", hbip_prior_parameters, prior),
+    SECTION("Prior", hbip_steering_parameters, prior),
     SECTION("Solver", hbip_method_parameters, solver),
     SECTION("Solver", hbip_solver_parameters + 1, solver),
     SECTION("Tuning page", hbip_sweep_parameters, sweep),

@@ -25,8 +25,8 @@ const hbip_parameter hbip_solver_parameters[] = {
     {"tolerance", HBIP_NUMBER, offsetof(hbip_solver_settings, tolerance), .default_text = "auto",
      .minimum = 0, .maximum = 1,
      .help = "The solve has converged when the objective can fall by no more than this fraction of "
-             "the prior's term, or of 0.01 nats a pixel if that is less. Auto is 0.15 for a "
-             "widefield blur, 0.06 in tomography, 0.02 for a compact blur and 0.005 for none."},
+             "the prior's term, or of 0.01 nats a pixel if that is less. Auto is 0.12 for a "
+             "wide blur, 0.05 for a compact one and 0.01 for none."},
     {0}};
 
 hbip_status hbip_method_resolve(hbip_solver_settings *settings, hbip_prior_settings *prior,
@@ -40,6 +40,12 @@ hbip_status hbip_method_resolve(hbip_solver_settings *settings, hbip_prior_setti
         return hbip_fail(error, HBIP_INVALID,
                          "the solver %s needs an eta of at least %g; newton also takes 0", name,
                          HBIP_LEAST_SMOOTH_ETA);
+    if (prior->steering > 0 &&
+        (settings->solver != HBIP_LBFGS || prior->groups != HBIP_GROUP_SITES))
+        return hbip_fail(error, HBIP_INVALID,
+                         "steering needs the solver lbfgs and groups by voxel");
+    if (prior->groups != HBIP_GROUP_SITES)
+        prior->steering = 0;
     if (settings->solver == HBIP_LBFGS)
         return HBIP_OK;
     if (prior->prior_on == HBIP_ON_AMPLITUDE)

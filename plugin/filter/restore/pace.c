@@ -19,8 +19,7 @@ hbip_status hbip_pace_find(hbip_channel *c, hbip_volume crop)
     hbip_status status = hbip_channel_start(c, c->brightest, crop, &restoration);
     const hbip_control control = hbip_channel_control(c, c->brightest);
     if (status == HBIP_OK)
-        status =
-            hbip_solver_complete(restoration.solver, &control, restoration.u, &outcome, job->error);
+        status = hbip_restoration_solve(&restoration, 0, &control, &outcome, job->error);
     hbip_restoration_release(&restoration);
     const int iterations = (int)outcome.iterations;
     if (status == HBIP_OK && outcome.stop == HBIP_CONVERGED)
@@ -40,6 +39,5 @@ hbip_status hbip_pace_solve(const hbip_channel *c, hbip_control control,
     if (status != HBIP_OK)
         return status;
     control.tolerance *= paced ? leeway : 1;
-    return hbip_solver_complete_after((size_t)iterations, restoration->solver, &control,
-                                      restoration->u, outcome, job->error);
+    return hbip_restoration_solve(restoration, (size_t)iterations, &control, outcome, job->error);
 }

@@ -10,7 +10,13 @@ typedef struct {
     hbip_psf psf;        /* Empty where there is no blur. */
     hbip_data_term data; /* Without values. */
     hbip_prior_settings prior;
-    bool coarse; /* For a binned copy, whose grid must hold all the light. */
+    size_t halvings; /* Of the image, for a binned copy. */
 } hbip_plan;
+
+/* Slices lie further apart than pixels, so the first halving keeps them all. */
+static inline size_t hbip_slices_to_bin(const hbip_plan *plan)
+{
+    return plan->halvings == 0 ? 1 : 2;
+}
 
 #endif

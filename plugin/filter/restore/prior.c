@@ -44,12 +44,23 @@ const hbip_parameter hbip_prior_parameters[] = {
              "voxel's shape."},
     {0}};
 
+const hbip_parameter hbip_steering_parameters[] = {
+    {"steering", HBIP_NUMBER, offsetof(hbip_prior_settings, steering), .default_text = "auto",
+     .minimum = 0, .maximum = 1000,
+     .help = "How strongly to smooth along the sheets, fibres and edges of a first estimate. Auto "
+             "is 5, or 0 if the frame, groups or prior-on is not the default."},
+    {0}};
+
 /* The z step of most stacks, in pixels. */
 static const double usual_z_aspect = 2.5;
 /* Each level's weight, relative to the finer one. */
 static const double level_weight = 0.25;
 /* First guesses, in units of the noise, and for lambda of the PSF's norm too. */
-static const double usual_eta = 0.6, usual_lambda = 2;
+static const double usual_eta = 0.3, usual_lambda = 1.4, steered_lambda = 1.13;
+/* At that signal-to-noise ratio. A clearer image shows more detail, and so needs less. */
+static const double usual_clarity = 10, clarity_power = -0.3;
+/* More suits membranes and filaments, and less suits textures. */
+static const double usual_steering = 5;
 
 /* By the band's total order. The framelet's were fitted on simulated specimens: the finest detail,
    which the optics lose first, costs most. Slopes cost a little in a stack, which settles its haze;
@@ -63,6 +74,8 @@ static double band_weight(const hbip_prior_settings *settings, const int order[H
     const bool mixed = order[HBIP_Z] < total && order[HBIP_Y] < total && order[HBIP_X] < total;
     switch (settings->frame) {
     case HBIP_FRAMELET:
+        if (total == 1 && order[HBIP_Z] == 1 && settings->z_slope > 0)
+            return settings->z_slope;
         if (settings->framelet)
             return settings->framelet[total];
         return total == 1 && flat ? 0 : framelet[total];
@@ -75,11 +88,32 @@ static double band_weight(const hbip_prior_settings *settings, const int order[H
     }
 }
 
+double hbip_slope_weight(const hbip_prior_settings *settings)
+{
+    return band_weight(settings, (const int[]){0, 0, 1}, false);
+}
+
+hbip_steering_style hbip_specimen_style(const hbip_prior_settings *settings)
+{
+    /* In the usual stack, slopes along z count in full. */
+    const double z_weight = fmin(settings->z_weight * sqrt(usual_z_aspect), 1);
+    return (hbip_steering_style){.edge = 0.3,
+                                 .spread = 0.12,
+                                 .sharp = true,
+                                 .z_weight = z_weight,
+                                 .relief = 1,
+                                 .pooling = 4};
+}
+
 void hbip_prior_resolve(hbip_prior_settings *settings, const hbip_prior_evidence *evidence)
 {
     if (settings->prior_on == HBIP_UNSET)
         settings->prior_on =
             settings->frame == HBIP_SAMPLES ? HBIP_ON_INTENSITY : HBIP_ON_AMPLITUDE;
+    const bool usual = settings->frame == HBIP_FRAMELET && settings->groups == HBIP_GROUP_SITES &&
+                       settings->prior_on == HBIP_ON_AMPLITUDE;
+    if (isnan(settings->steering))
+        settings->steering = usual ? usual_steering : 0;
     if (isnan(settings->z_weight)) {
         const double aspect = evidence->z_aspect > 0 ? evidence->z_aspect : usual_z_aspect;
         settings->z_weight = 1 / sqrt(fmax(aspect, 1));
@@ -92,9 +126,11 @@ void hbip_prior_resolve(hbip_prior_settings *settings, const hbip_prior_evidence
         settings->eta = usual_eta * noise;
     /* Only lambda / eta matters where eta is large, and only lambda where it is small. */
     const double ratio = settings->eta / (usual_eta * noise);
+    const double clarity = evidence->signal / evidence->noise / usual_clarity;
     if (isnan(settings->lambda))
-        settings->lambda =
-            usual_lambda * evidence->psf_norm / noise * fmax(ratio, sqrt(fmax(ratio, 0.1)));
+        settings->lambda = (settings->steering > 0 ? steered_lambda : usual_lambda) *
+                           pow(clarity, clarity_power) * evidence->psf_norm / noise *
+                           fmax(ratio, sqrt(fmax(ratio, 0.1)));
 }
 
 hbip_status hbip_prior_create(const hbip_prior_settings *settings, hbip_problem *problem,
@@ -121,7 +157,8 @@ hbip_status hbip_prior_create(const hbip_prior_settings *settings, hbip_problem 
         precision[b] = (real)(weight * weight);
     }
     problem->penalty =
-        (hbip_penalty){settings->lambda, settings->eta, (hbip_grouping)settings->groups, precision};
+        (hbip_penalty){settings->lambda, settings->eta, (hbip_grouping)settings->groups, precision,
+                       .along = settings->steering};
     problem->unknown = settings->prior_on == HBIP_ON_AMPLITUDE ? HBIP_AMPLITUDE : HBIP_NONNEGATIVE;
     return HBIP_OK;
 }
@@ -130,4 +167,5 @@ void hbip_prior_release(hbip_problem *problem)
 {
     hbip_operator_destroy(problem->frame);
     free((void *)problem->penalty.precision);
+    free(problem->penalty.steering);
 }

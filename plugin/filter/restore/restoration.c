@@ -4,14 +4,21 @@
 #include "lbfgs.h"
 #include "mask.h"
 #include "memory.h"
+#include "pilot.h"
 
 #include <stdlib.h>
 
-enum { WIDE_BLUR = 20, NEAR_SLICES = 4, NEAR_PIXELS = 8 };
+enum { WIDE_BLUR = 20, COARSEST_BLUR = 6 };
 
-static const hbip_shape near = {{NEAR_SLICES, NEAR_PIXELS, NEAR_PIXELS}};
+/* What counts as the core of a PSF, and how far beyond the field a large one is solved for. */
+static const hbip_shape near = {{4, 8, 8}}, solved = {{2, 8, 8}};
 /* Voxels in the margin can stand in for so small a share of the light from beyond it. */
 static const double negligible_light = 0.05;
+
+/* Before steering a start from the data. A blurrier image would steer by the shape of the PSF. */
+enum { PILOT_ITERATIONS = 15 };
+/* Of the time, for the progress bar. */
+static const double pilot_share = 0.35;
 
 static bool is_near(size_t position, const hbip_psf *psf, int axis)
 {
@@ -30,9 +37,25 @@ static bool is_compact(const hbip_psf *psf)
     return light > 1 - negligible_light;
 }
 
+double hbip_blur_norm(const hbip_plan *plan)
+{
+    const hbip_psf *psf = &plan->psf;
+    double squares = psf->values ? 0 : 1;
+    for (size_t i = 0; psf->values && i < hbip_voxels(psf->shape); i++)
+        squares += (double)psf->values[i] * psf->values[i];
+    return sqrt(squares);
+}
+
 bool hbip_has_wide_blur(const hbip_plan *plan)
 {
+    if (plan->halvings > 0)
+        return plan->halvings == 1 || plan->psf.shape.x > COARSEST_BLUR;
     return plan->psf.shape.x > WIDE_BLUR && !is_compact(&plan->psf);
+}
+
+bool hbip_holds_all_light(const hbip_plan *plan)
+{
+    return plan->halvings > 1 || (plan->halvings == 0 && plan->psf.shape.x <= WIDE_BLUR);
 }
 
 /* The grid holds all the specimen whose light reaches the field or, for a large PSF, the part that
@@ -41,10 +64,10 @@ hbip_window hbip_restoration_window(const hbip_plan *plan, hbip_shape field)
 {
     const hbip_shape psf = plan->psf.shape;
     hbip_shape margin = {{psf.z / 2, psf.y / 2, psf.x / 2}};
-    if (psf.x <= WIDE_BLUR || plan->coarse)
+    if (hbip_holds_all_light(plan))
         return hbip_framed_window(field, margin);
     for (int axis = 0; axis < HBIP_AXES; axis++)
-        margin.along[axis] = hbip_smaller(hbip_round_up(margin.along[axis], 2), near.along[axis]);
+        margin.along[axis] = hbip_smaller(hbip_round_up(margin.along[axis], 2), solved.along[axis]);
     hbip_window window = hbip_framed_window(field, margin);
     for (int axis = 0; axis < HBIP_AXES; axis++)
         window.outer.along[axis] += margin.along[axis] > 0 ? field.along[axis] % 2 : 0;
@@ -69,6 +92,8 @@ hbip_status hbip_restoration_create(hbip_restoration *self, const hbip_plan *pla
                                     hbip_volume volume, hbip_error *error)
 {
     *self = (hbip_restoration){.problem.data = plan->data};
+    self->style = hbip_specimen_style(&plan->prior);
+    self->pilot = hbip_has_wide_blur(plan) ? 0 : PILOT_ITERATIONS;
     self->problem.data.values = volume.values;
     hbip_status status = create_model(self, plan, volume, error);
     if (status == HBIP_OK)
@@ -79,6 +104,41 @@ hbip_status hbip_restoration_create(hbip_restoration *self, const hbip_plan *pla
         return status;
     self->u = hbip_allocate(hbip_voxels(self->window.outer), sizeof *self->u);
     return self->u ? HBIP_OK : hbip_out_of_memory(error);
+}
+
+hbip_status hbip_restoration_steer(hbip_restoration *self, hbip_monitor monitor, hbip_error *error)
+{
+    hbip_penalty *penalty = &self->problem.penalty;
+    hbip_forget_steering(penalty);
+    const hbip_control control = {self->pilot, 0, monitor};
+    hbip_outcome outcome;
+    const hbip_status status =
+        self->pilot ? hbip_solver_complete(self->solver, &control, self->u, &outcome, error)
+                    : HBIP_OK;
+    return status != HBIP_OK || penalty->along == 0
+               ? status
+               : hbip_learn_steering(self->solver, penalty, &self->style, self->u, error);
+}
+
+hbip_status hbip_restoration_solve(hbip_restoration *self, size_t least,
+                                   const hbip_control *control, hbip_outcome *outcome,
+                                   hbip_error *error)
+{
+    hbip_forget_steering(&self->problem.penalty);
+    const bool steered = self->problem.penalty.along > 0 && control->max_iterations > self->pilot;
+    const size_t pilot = steered ? self->pilot : 0;
+    const double share = pilot ? pilot_share : 0;
+    hbip_leg first = {control->monitor, 0, share}, second = {control->monitor, share, 1};
+    const hbip_control rest = {control->max_iterations - pilot, control->tolerance,
+                               hbip_leg_monitor(&second)};
+    hbip_status status =
+        steered ? hbip_restoration_steer(self, hbip_leg_monitor(&first), error) : HBIP_OK;
+    if (status != HBIP_OK)
+        return status;
+    status = hbip_solver_complete_after(least - hbip_smaller(least, pilot), self->solver, &rest,
+                                        self->u, outcome, error);
+    outcome->iterations += pilot;
+    return status;
 }
 
 void hbip_restoration_drop_solver(hbip_restoration *self)

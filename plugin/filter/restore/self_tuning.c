@@ -9,19 +9,16 @@
 
 /* With fewer pixels to score, the first guess is the better bet. */
 enum { FEWEST_SCORED = 50 };
-enum { SMALL_CROP = 256 * 256 };
+/* Rough solves rank the settings well enough. */
+enum { TRIAL_ITERATIONS = 14 };
 
-/* Rough solves rank the settings well enough, but leave the choice uncertain by a fifth. Where they
-   are cheap, without transforms or on a small crop, they go further. */
-static hbip_control control_of(const hbip_plan *plan, hbip_shape crop, hbip_monitor monitor)
-{
-    const bool cheap = !plan->psf.values || hbip_voxels(crop) <= SMALL_CROP;
-    return cheap ? (hbip_control){60, 0.01, monitor} : (hbip_control){15, 0.05, monitor};
-}
+/* Three standard deviations. */
+static const double most_misfit = 4.5;
 
 typedef struct {
     const float *fitted;
     hbip_data_term score;
+    bool held_out;
     double noise_growth; /* Of the variance; 0 if there is too little to score. */
 } split;
 
@@ -31,13 +28,14 @@ static split split_crop(const hbip_plan *plan, hbip_shape guard, hbip_volume cro
 {
     const size_t count = hbip_voxels(crop.shape);
     float *held_out = parts + count;
-    split result = {parts, plan->data, 1};
+    split result = {parts, plan->data, true, 1};
     const bool blurred = hbip_voxels(plan->psf.shape) > 1;
     if (blurred || guard.z + guard.y + guard.x > 0) {
         memcpy(parts, crop.values, count * sizeof *parts);
         if (hbip_hold_out(crop.shape, guard, parts, held_out) < FEWEST_SCORED)
             result.noise_growth = 0;
     } else {
+        result.held_out = false;
         result.score.values = crop.values;
         const double growth = hbip_recorrupt(&result.score, count, parts, held_out);
         result.noise_growth = count < FEWEST_SCORED ? 0 : growth;
@@ -52,8 +50,11 @@ hbip_status hbip_trial_begin(const hbip_plan *plan, const hbip_tuning_request *r
                              hbip_trial *trial, hbip_error *error)
 {
     const split data = split_crop(plan, request->guard, crop, parts);
-    *trial = (hbip_trial){{data.score, request->choose_lambda, request->choose_eta,
-                           control_of(plan, crop.shape, request->monitor)},
+    *trial = (hbip_trial){{data.score,
+                           request->choose_lambda,
+                           request->choose_eta,
+                           {TRIAL_ITERATIONS, 0, request->monitor},
+                           data.held_out ? most_misfit : 0},
                           data.noise_growth};
     if (data.noise_growth == 0)
         return HBIP_OK;
@@ -65,18 +66,39 @@ hbip_status hbip_trial_begin(const hbip_plan *plan, const hbip_tuning_request *r
     return status;
 }
 
-static hbip_status tune_on(hbip_plan *plan, const hbip_tuning_request *request, hbip_volume crop,
-                           float *parts, hbip_error *error)
+double hbip_caution(const hbip_plan *plan)
 {
+    return pow(hbip_blur_norm(plan), -0.1);
+}
+
+static hbip_status choose(hbip_plan *plan, hbip_trial trial, hbip_restoration *restoration,
+                          bool *settled, hbip_error *error)
+{
+    hbip_tuning *tuning = &trial.tuning;
+    /* With the best lambda for each, any eta near the first guess deconvolves as well. */
+    if (plan->psf.values && plan->prior.steering > 0 && tuning->choose_lambda)
+        tuning->choose_eta = false;
+    hbip_penalty *penalty = &restoration->problem.penalty;
+    if (tuning->choose_lambda)
+        penalty->lambda *= trial.noise_growth;
+    hbip_status status = hbip_restoration_steer(restoration, (hbip_monitor){0}, error);
+    if (status == HBIP_OK)
+        status = hbip_tune(restoration->solver, penalty, tuning, restoration->u, settled, error);
+    if (tuning->choose_lambda)
+        plan->prior.lambda = penalty->lambda / trial.noise_growth;
+    plan->prior.eta = penalty->eta;
+    return status;
+}
+
+static hbip_status tune_on(hbip_plan *plan, const hbip_tuning_request *request, hbip_volume crop,
+                           float *parts, bool *settled, hbip_error *error)
+{
+    *settled = true;
     hbip_trial trial;
     hbip_restoration restoration = {0};
     hbip_status status = hbip_trial_begin(plan, request, crop, parts, &restoration, &trial, error);
-    if (status == HBIP_OK && trial.noise_growth > 0) {
-        hbip_penalty *penalty = &restoration.problem.penalty;
-        status = hbip_tune(restoration.solver, penalty, &trial.tuning, restoration.u, error);
-        plan->prior.lambda = penalty->lambda / (request->choose_lambda ? trial.noise_growth : 1);
-        plan->prior.eta = penalty->eta;
-    }
+    if (status == HBIP_OK && trial.noise_growth > 0)
+        status = choose(plan, trial, &restoration, settled, error);
     hbip_restoration_release(&restoration);
     return status;
 }
@@ -93,7 +115,15 @@ hbip_status hbip_tune_plan(hbip_plan *plan, const hbip_tuning_request *request, 
     if (!values)
         return hbip_out_of_memory(error);
     hbip_crop_copy(volume, &crop, values);
-    status = tune_on(plan, request, (hbip_volume){values, crop.inner}, values + count, error);
+    const double guess = plan->prior.lambda;
+    bool settled = false;
+    for (int walk = 0; status == HBIP_OK && !settled && walk < HBIP_MOST_WALKS; walk++)
+        status = tune_on(plan, request, (hbip_volume){values, crop.inner}, values + count, &settled,
+                         error);
+    /* A score that asks for much more than the guess needs no help. */
+    double *lambda = &plan->prior.lambda;
+    if (request->choose_lambda)
+        *lambda = fmax(*lambda, fmin(*lambda, guess) * hbip_caution(plan));
     free(values);
     return status;
 }

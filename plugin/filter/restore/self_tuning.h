@@ -19,6 +19,11 @@ typedef struct {
     double noise_growth;
 } hbip_trial;
 
+/* The score is blind to what the blur loses, and too weak a prior errs just there. So the lambda
+   that scores best is raised by up to this factor: a seventh in a plane, a half in a widefield
+   stack. */
+double hbip_caution(const hbip_plan *plan);
+
 /* Splits the crop into `parts`, which has room for it twice. Unless there is too little to score,
    `restoration` is then started on the part to fit; release it in any case. */
 hbip_status hbip_trial_begin(const hbip_plan *plan, const hbip_tuning_request *request,

@@ -1,6 +1,6 @@
 #include "start.h"
 
-#include "memory.h"
+#include "far_light.h"
 #include "pyramid.h"
 
 #include <stdlib.h>
@@ -8,15 +8,22 @@
 /* Relative to the mean signal, and in the data's unit. A voxel at zero could never leave it. */
 static const double least_start = 0.05, least_signal = 1e-3;
 
-/* An iteration on the half grid costs a fifth of a fine one, and next to nothing below that. */
-enum { HALF_GRID_ITERATIONS = 40, COARSER_ITERATIONS = 100 };
-static const double coarse_tolerance = 0.02;
+typedef struct {
+    size_t iterations;
+    /* The data cannot tell at what depth an even layer lies. This keeps a background from being
+       drawn to the depth of what is bright. */
+    double z_slope;
+} coarse_grid;
+
+/* The first, the second, and all that are coarser. An iteration costs a third of a fine one, then a
+   twelfth, and next to nothing below that. */
+static const coarse_grid grids[] = {{36, 0.35}, {40, 3}, {100, 1.5}};
 /* Differences grow on a coarser grid, and eta with them. */
 static const double coarse_eta = 2;
 
 /* The data, smoothed by halving, with holes filled from their surroundings. */
 static hbip_status start_from_data(hbip_restoration *restoration, hbip_coarse_volume half,
-                                   hbip_error *error)
+                                   size_t slices, hbip_error *error)
 {
     const hbip_data_term *data = &restoration->problem.data;
     if (!hbip_fill_holes(half))
@@ -28,69 +35,49 @@ static hbip_status start_from_data(hbip_restoration *restoration, hbip_coarse_vo
         half.values[i] = (float)(value > floor ? value : floor);
     }
     const hbip_window window = hbip_whole_window(half.shape);
-    hbip_double(half.values, &window, &restoration->window, restoration->u);
+    hbip_double(half.values, &window, slices, &restoration->window, restoration->u);
     return HBIP_OK;
 }
 
-/* Darkens the coarse voxels that lie in the fine grid. */
-static void clear_near(hbip_restoration *coarse, const hbip_window *fine)
+static coarse_grid grid_below(const hbip_plan *plan)
 {
-    hbip_window near = {.outer = coarse->window.outer};
-    for (int axis = 0; axis < HBIP_AXES; axis++) {
-        const size_t corner = coarse->window.corner.along[axis];
-        near.corner.along[axis] = corner - hbip_smaller(corner, fine->corner.along[axis] / 2);
-        near.inner.along[axis] = hbip_smaller((fine->outer.along[axis] + 1) / 2,
-                                              near.outer.along[axis] - near.corner.along[axis]);
-    }
-    for (size_t z = 0; z < near.inner.z; z++)
-        for (size_t y = 0; y < near.inner.y; y++)
-            memset(coarse->u + hbip_window_row(&near, z, y), 0, near.inner.x * sizeof *coarse->u);
+    return grids[hbip_smaller(plan->halvings, sizeof grids / sizeof *grids - 1)];
 }
 
-/* The image of the coarse specimen beyond the fine grid becomes the fine problem's background. */
-static hbip_status keep_far_light(hbip_restoration *fine, hbip_restoration *coarse,
-                                  hbip_error *error)
+/* Its PSF is empty after a failed allocation. */
+static hbip_plan coarser(const hbip_plan *plan)
 {
-    hbip_operator *model = coarse->problem.model;
-    float *light = hbip_allocate(model->sites, sizeof *light);
-    fine->far_light = hbip_allocate(fine->problem.model->sites, sizeof *light);
-    fine->problem.data.background = fine->far_light;
-    clear_near(coarse, &fine->window);
-    const hbip_status status = light && fine->far_light
-                                   ? model->slots->forward(model, coarse->u, light, error)
-                                   : hbip_out_of_memory(error);
-    if (status == HBIP_OK) {
-        const hbip_window from = hbip_whole_window(coarse->window.inner);
-        const hbip_window to = hbip_whole_window(fine->window.inner);
-        hbip_double(light, &from, &to, fine->far_light);
-    }
-    free(light);
-    return status;
+    hbip_plan coarse = *plan;
+    coarse.halvings++;
+    coarse.psf = hbip_halve_psf(&plan->psf, hbip_slices_to_bin(plan));
+    coarse.prior.eta *= coarse_eta;
+    coarse.prior.steering = 0;
+    coarse.prior.z_slope = grid_below(plan).z_slope;
+    /* The z weight goes with the root of a voxel's width over its depth. */
+    coarse.prior.z_weight *= sqrt(2 / (double)hbip_slices_to_bin(plan));
+    return coarse;
 }
 
 static hbip_status start_from_solve(hbip_restoration *restoration, const hbip_plan *plan,
                                     hbip_coarse_volume half, hbip_monitor monitor,
                                     hbip_error *error)
 {
-    hbip_plan coarse_plan = *plan;
-    coarse_plan.coarse = true;
-    coarse_plan.psf = hbip_halve_psf(&plan->psf);
+    const size_t slices = hbip_slices_to_bin(plan);
+    hbip_plan coarse_plan = coarser(plan);
     if (!coarse_plan.psf.values)
         return hbip_out_of_memory(error);
-    coarse_plan.prior.eta *= coarse_eta;
     hbip_restoration coarse;
     hbip_status status = hbip_restoration_create(&coarse, &coarse_plan, hbip_view(half), error);
     if (status == HBIP_OK)
         status = hbip_start(&coarse, &coarse_plan, (hbip_monitor){0}, error);
-    const hbip_control control = {plan->coarse ? COARSER_ITERATIONS : HALF_GRID_ITERATIONS,
-                                  coarse_tolerance, monitor};
+    const hbip_control control = {grid_below(plan).iterations, 0, monitor};
     hbip_outcome outcome;
     if (status == HBIP_OK)
         status = hbip_solver_complete(coarse.solver, &control, coarse.u, &outcome, error);
-    if (status == HBIP_OK) {
-        hbip_double(coarse.u, &coarse.window, &restoration->window, restoration->u);
-        status = plan->coarse ? HBIP_OK : keep_far_light(restoration, &coarse, error);
-    }
+    if (status == HBIP_OK)
+        hbip_double(coarse.u, &coarse.window, slices, &restoration->window, restoration->u);
+    if (status == HBIP_OK && !hbip_holds_all_light(plan))
+        status = hbip_keep_far_light(restoration, &coarse, slices, error);
     hbip_restoration_release(&coarse);
     hbip_psf_free(&coarse_plan.psf);
     return status;
@@ -100,12 +87,14 @@ hbip_status hbip_start(hbip_restoration *restoration, const hbip_plan *plan, hbi
                        hbip_error *error)
 {
     const hbip_coarse_volume half =
-        hbip_halve((hbip_volume){restoration->problem.data.values, restoration->window.inner});
+        hbip_halve((hbip_volume){restoration->problem.data.values, restoration->window.inner},
+                   hbip_slices_to_bin(plan));
     if (!half.values)
         return hbip_out_of_memory(error);
-    const hbip_status status = hbip_has_wide_blur(plan)
-                                   ? start_from_solve(restoration, plan, half, monitor, error)
-                                   : start_from_data(restoration, half, error);
+    const hbip_status status =
+        hbip_has_wide_blur(plan)
+            ? start_from_solve(restoration, plan, half, monitor, error)
+            : start_from_data(restoration, half, hbip_slices_to_bin(plan), error);
     free(half.values);
     return status;
 }

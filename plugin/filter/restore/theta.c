@@ -2,7 +2,7 @@
 
 #include "crop.h"
 #include "memory.h"
-#include "newton.h"
+#include "objective.h"
 
 #include <stdlib.h>
 
@@ -24,15 +24,17 @@ hbip_status hbip_theta_create(hbip_image *image, const hbip_geometry *geometry, 
 static hbip_status find_variances(const hbip_problem *problem, const float *u, float *theta,
                                   hbip_error *error)
 {
+    const hbip_penalty_survey survey = {&problem->penalty, problem->frame, theta};
+    const hbip_rewrite store = hbip_penalty_variances(&survey);
     if (problem->unknown != HBIP_AMPLITUDE)
-        return hbip_variances(problem, u, theta, error);
+        return hbip_operator_inspect(problem->frame, u, store, error);
     const size_t count = hbip_operator_inputs(problem->model);
     float *amplitude = hbip_allocate(count, sizeof *amplitude);
     if (!amplitude)
         return hbip_out_of_memory(error);
     memcpy(amplitude, u, count * sizeof *u);
     hbip_variable_of(problem->unknown, count, amplitude);
-    const hbip_status status = hbip_variances(problem, amplitude, theta, error);
+    const hbip_status status = hbip_operator_inspect(problem->frame, amplitude, store, error);
     free(amplitude);
     return status;
 }
@@ -41,7 +43,7 @@ hbip_status hbip_theta_store(const hbip_theta_target *target, const hbip_problem
                              const float *u, const hbip_window *window, hbip_error *error)
 {
     const size_t sites = problem->frame->sites;
-    const size_t maps = hbip_variance_count(problem) / sites;
+    const size_t maps = hbip_variance_maps(&problem->penalty, problem->frame);
     hbip_geometry geometry = target->geometry;
     geometry.channels *= maps;
     hbip_status status =

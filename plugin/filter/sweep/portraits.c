@@ -172,8 +172,7 @@ static hbip_status take(studio *s, hbip_cell cell)
     control.monitor = (hbip_monitor){report, s};
     const double began = omp_get_wtime();
     hbip_outcome outcome = {0};
-    const hbip_status status =
-        hbip_solver_complete(r->solver, &control, r->u, &outcome, s->study->error);
+    const hbip_status status = hbip_restoration_solve(r, 0, &control, &outcome, s->study->error);
     f->portraits[s->index] = (hbip_portrait){.cell = cell,
                                              .iterations = outcome.iterations,
                                              .converged = outcome.stop == HBIP_CONVERGED,

@@ -17,8 +17,8 @@ enum { PATIENCE = 2 };
 static const double eta_step = 3, lambda_step = 2;
 
 /* The estimates that are kept: at the ends of the column so far, at its best cell, at the middle
-   column's best, and the cold start. */
-enum { LOWEST, HIGHEST, BEST, MIDDLE, COLD, ESTIMATES };
+   column's best, the cold start, and the restoration's own. */
+enum { LOWEST, HIGHEST, BEST, MIDDLE, COLD, OWN, ESTIMATES };
 
 typedef struct {
     const hbip_study *study;
@@ -68,20 +68,24 @@ static bool report(void *context, double fraction)
     return hbip_study_report(w->study, HBIP_MAP_SHARE * fmin(solves / columns, 1));
 }
 
-/* Improves `u`, and gives each judge's loss. */
+/* Improves `u`, and gives each judge's loss. The restoration's own estimate is solved for as in a
+   real run; the others keep the steering of the first guesses. */
 static hbip_status solve_and_score(walk *w, hbip_cell cell, hbip_control control, float *u,
                                    double loss[HBIP_JUDGES])
 {
     const hbip_study *study = w->study;
     hbip_problem *problem = &w->restoration.problem;
     problem->penalty.eta = w->map->eta[cell.column];
-    problem->penalty.lambda = w->map->lambda[cell.row] * w->trial.noise_growth;
+    problem->penalty.lambda = w->map->lambda[cell.row] * w->trial.noise_growth /
+                              (study->reference ? 1 : hbip_caution(study->plan));
     control.monitor = (hbip_monitor){report, w};
     hbip_outcome outcome;
     hbip_status status =
-        hbip_solver_complete(w->restoration.solver, &control, u, &outcome, study->error);
+        u == w->restoration.u
+            ? hbip_restoration_solve(&w->restoration, 0, &control, &outcome, study->error)
+            : hbip_solver_complete(w->restoration.solver, &control, u, &outcome, study->error);
     if (status == HBIP_OK)
-        status = hbip_score(problem->model, &w->trial.tuning.score, u, w->scratch,
+        status = hbip_score(problem->model, &w->trial.tuning, u, w->scratch,
                             &loss[HBIP_BY_HOLD_OUT], study->error);
     if (status == HBIP_OK && study->reference)
         loss[HBIP_BY_REFERENCE] = -hbip_compare(&w->restoration.window, u, study->reference).psnr;
@@ -160,9 +164,9 @@ static hbip_status hold_finals(walk *w)
     for (int column = map->first_column; status == HBIP_OK && column <= map->last_column;
          column++) {
         double loss[HBIP_JUDGES] = {0};
-        copy_estimate(w, COLD, BEST);
+        copy_estimate(w, COLD, OWN);
         status = solve_and_score(w, hbip_best_in_column(map, map->judges - 1, column),
-                                 w->study->final, w->u[BEST], loss);
+                                 w->study->final, w->u[OWN], loss);
         for (int judge = 0; judge < HBIP_JUDGES; judge++)
             map->final_loss[judge][column] = loss[judge];
     }
@@ -171,8 +175,12 @@ static hbip_status hold_finals(walk *w)
 
 static hbip_status walk_map(walk *w)
 {
-    copy_estimate(w, COLD, BEST);
-    hbip_status status = walk_column(w, (hbip_cell){MIDDLE_COLUMN, MIDDLE_ROW});
+    copy_estimate(w, OWN, COLD);
+    hbip_status status =
+        hbip_restoration_steer(&w->restoration, (hbip_monitor){0}, w->study->error);
+    copy_estimate(w, OWN, BEST);
+    if (status == HBIP_OK)
+        status = walk_column(w, (hbip_cell){MIDDLE_COLUMN, MIDDLE_ROW});
     copy_estimate(w, BEST, MIDDLE);
     if (status == HBIP_OK)
         status = walk_outwards(w, -1);
@@ -183,16 +191,16 @@ static hbip_status walk_map(walk *w)
 
 static hbip_status walk_with_room(walk *w)
 {
-    w->u[COLD] = w->restoration.u;
+    w->u[OWN] = w->restoration.u;
     w->scratch = hbip_allocate(w->restoration.problem.model->sites, sizeof(float));
     bool allocated = w->scratch != NULL;
-    for (int i = 0; i < COLD; i++) {
+    for (int i = 0; i < OWN; i++) {
         w->u[i] = hbip_allocate(hbip_voxels(w->restoration.window.outer), sizeof(float));
         allocated = allocated && w->u[i];
     }
     const hbip_status status = allocated ? walk_map(w) : hbip_out_of_memory(w->study->error);
     free(w->scratch);
-    for (int i = 0; i < COLD; i++)
+    for (int i = 0; i < OWN; i++)
         free(w->u[i]);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "frames.h"
 #include "lbfgs.h"
 #include "memory.h"
+#include "pilot.h"
 #include "unevenness.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@ static const double framelet_weights[] = {0, 1, 0.5, 1, 1, 1, 1};
 /* These were fitted on simulated scans, in the unit below. Steering lowers the cost of edges, and
    so allows a stronger prior. Neighbouring slices do part of its work, and so need a weaker one. */
 static const double usual_lambda = 4, tv_lambda = 5.7, unsteered_share = 0.55, stacked_share = 0.58;
-static const double usual_eta = 0.01, least_edge = 0.08;
+static const double usual_eta = 0.01;
 /* The rough estimates: the first one's share of lambda, and the share of the time that each takes.
  */
 enum { ROUGH_SOLVES = 2 };
@@ -71,19 +72,6 @@ static void lift_start(const hbip_scan_plan *plan, size_t count, float *u)
         u[i] = (float)(fmax(u[i], least) / unit);
 }
 
-/* One of several solves that share a progress bar. */
-typedef struct {
-    hbip_monitor whole;
-    double begin, end;
-} leg;
-
-static bool report_leg(void *context, double fraction)
-{
-    const leg *self = context;
-    return self->whole.report(self->whole.context,
-                              self->begin + fraction * (self->end - self->begin));
-}
-
 /* What the solves of one inversion share. */
 typedef struct {
     const hbip_scan_plan *plan;
@@ -111,9 +99,9 @@ static hbip_status even_out_pixels(const inversion *v)
 /* Makes a rough estimate, and learns from it the detector's offsets and the direction of edges. */
 static hbip_status learn(inversion *v, const hbip_control *control, int round)
 {
-    leg part = {control->monitor, round * rough_share, (round + 1) * rough_share};
+    hbip_leg part = {control->monitor, round * rough_share, (round + 1) * rough_share};
     const double tolerance = fmin(fmax(roughness * control->tolerance, least_rough), most_rough);
-    const hbip_control rough = {control->max_iterations, tolerance, {report_leg, &part}};
+    const hbip_control rough = {control->max_iterations, tolerance, hbip_leg_monitor(&part)};
     hbip_penalty *penalty = &v->problem.penalty;
     const double lambda = penalty->lambda;
     penalty->lambda *= round == 0 ? first_lambda : 1;
@@ -122,8 +110,11 @@ static hbip_status learn(inversion *v, const hbip_control *control, int round)
     penalty->lambda = lambda;
     if (status == HBIP_OK && v->plan->evened)
         status = even_out_pixels(v);
-    return status == HBIP_OK ? hbip_frame_steer(v->problem.frame, v->u, least_edge, v->error)
-                             : status;
+    const hbip_prior_settings *prior = &v->plan->prior;
+    const hbip_steering_style style = {
+        .edge = 0.08, .spread = 0.05, .z_weight = prior->z_weight, .relief = 3.5, .pooling = 2};
+    penalty->along = hbip_slope_weight(prior);
+    return status ? status : hbip_learn_steering(v->solver, penalty, &style, v->u, v->error);
 }
 
 static hbip_status solve(inversion *v, hbip_shape grid, const hbip_control *control,
@@ -141,8 +132,9 @@ static hbip_status solve(inversion *v, hbip_shape grid, const hbip_control *cont
     const int rounds = plan->steered ? ROUGH_SOLVES : 0;
     for (int round = 0; round < rounds && status == HBIP_OK; round++)
         status = learn(v, control, round);
-    leg last = {control->monitor, rounds * rough_share, 1};
-    const hbip_control final = {control->max_iterations, control->tolerance, {report_leg, &last}};
+    hbip_leg last = {control->monitor, rounds * rough_share, 1};
+    const hbip_control final = {control->max_iterations, control->tolerance,
+                                hbip_leg_monitor(&last)};
     if (status == HBIP_OK)
         status = hbip_solver_complete(v->solver, &final, v->u, outcome, v->error);
     hbip_solver_destroy(v->solver);

@@ -24,7 +24,7 @@ void hbip_choose_scan_prior(hbip_scan_plan *plan, double z_aspect);
 size_t hbip_grid_width(const hbip_scan *scan, double overhang);
 
 /* The bytes that hbip_invert needs for each voxel and each ray, its arguments included. */
-enum { HBIP_BYTES_PER_VOXEL = 64, HBIP_BYTES_PER_RAY = 20 };
+enum { HBIP_BYTES_PER_VOXEL = 40, HBIP_BYTES_PER_RAY = 20 };
 /* And for each voxel, for each level of the frame after the first. */
 enum { HBIP_BYTES_PER_LEVEL = 8 };
 

@@ -42,6 +42,7 @@ class _DeconvolveKeywords(TypedDict, total=False):
     groups: Literal["voxel", "none", "channels"] | None
     prior_on: Literal["amplitude", "intensity", "auto"] | None
     z_weight: float | Literal["auto"] | None
+    steering: float | Literal["auto"] | None
     solver: Literal["lbfgs", "ias", "newton", "auto"] | None
     iterations: int | None
     tolerance: float | Literal["auto"] | None
@@ -96,6 +97,7 @@ class _DenoiseKeywords(TypedDict, total=False):
     groups: Literal["voxel", "none", "channels"] | None
     prior_on: Literal["amplitude", "intensity", "auto"] | None
     z_weight: float | Literal["auto"] | None
+    steering: float | Literal["auto"] | None
     solver: Literal["lbfgs", "ias", "newton", "auto"] | None
     iterations: int | None
     tolerance: float | Literal["auto"] | None
@@ -146,6 +148,7 @@ class _InpaintKeywords(TypedDict, total=False):
     groups: Literal["voxel", "none", "channels"] | None
     prior_on: Literal["amplitude", "intensity", "auto"] | None
     z_weight: float | Literal["auto"] | None
+    steering: float | Literal["auto"] | None
     solver: Literal["lbfgs", "ias", "newton", "auto"] | None
     iterations: int | None
     tolerance: float | Literal["auto"] | None
