@@ -169,6 +169,14 @@ static valley descend(level *l, double center, double last)
     return (valley){fmax(fmin(center + shift * step, last), 0), f[1], bend / (step * step)};
 }
 
+/* Beyond its own steps the parabola says nothing: a narrow range of angles gives many dips. */
+static double gain_over(level *l, valley found, double other)
+{
+    const double shift = found.center - other;
+    return fabs(shift) > l->bin ? misfit(l, other) - found.least
+                                : found.curvature * shift * shift / 2;
+}
+
 hbip_status hbip_find_axis(hbip_scan_plan *plan, hbip_sinogram rays, double overhang,
                            hbip_monitor monitor, hbip_error *error)
 {
@@ -186,17 +194,18 @@ hbip_status hbip_find_axis(hbip_scan_plan *plan, hbip_sinogram rays, double over
     open_level(&l, plan, rays, bin, fmax(overhang, 1.5));
     valley found = {search_widely(&l, last / 2), 0, 0};
     close_level(&l);
+    double gain = 0;
     do {
         bin = hbip_larger(bin / 2, 1);
         l.fraction = (double)final_bin / (double)(2 * bin);
         plan->scan.center = found.center;
         open_level(&l, plan, rays, bin, overhang);
         found = descend(&l, found.center, last);
+        if (bin <= final_bin)
+            gain = gain_over(&l, found, last / 2);
         close_level(&l);
     } while (bin > final_bin && l.status == HBIP_OK);
 
-    const double shift = found.center - last / 2;
-    const double gain = found.curvature * shift * shift / 2;
     const double doubt = chance + unconverged * found.least + systematic * l.unexplained;
     plan->scan.center = gain > doubt ? found.center : last / 2;
     return l.status;
