@@ -22,6 +22,7 @@ PAGE = Path(__file__).resolve().parents[1] / "docs" / "benchmarks.md"
 SECTIONS = (
     "quality",
     "speed",
+    "iteration",
     "robustness",
     "large_images",
     "psf_models",

@@ -1,4 +1,4 @@
-/* The bare projector, for sections/tomography.py. It reads float64 angles and then a float32 volume
+/* The bare projector, for sections/projectors.py. It reads float64 angles and then a float32 volume
    from stdin, and writes the projections to stdout. The least seconds that a projection and a back
    projection took go to stderr. The axis and the source are level with the detector's middle. */
 #include "memory.h"

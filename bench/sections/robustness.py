@@ -36,17 +36,19 @@ def made(work: Workspace, recipes: dict[str, stress.Recipe]) -> Iterator[Stack]:
         yield stacks.kept(name, work.subfolder(name), partial(recipe.write, seed=SEED, scale=scale))
 
 
-def window_sums(image: np.ndarray, centres: np.ndarray) -> np.ndarray:
+def window_sums(image: np.ndarray, centres: np.ndarray, by_slice: bool) -> np.ndarray:
     """Above the background, which is the mean of what lies outside every window."""
     window = WINDOW[-image.ndim :]
-    background = image[~ndimage.maximum_filter(centres, window)].mean(dtype=float)
+    outside = ~ndimage.maximum_filter(centres, window)
+    axes = (-2, -1) if by_slice else None
+    background = image.mean(axes, dtype=float, keepdims=True, where=outside)
     return np.asarray(ndimage.uniform_filter(image - background, window)[centres])
 
 
-def nonlinearity(image: np.ndarray, truth: np.ndarray) -> float:
+def nonlinearity(image: np.ndarray, truth: np.ndarray, by_slice: bool) -> float:
     """The share of its light that each level of spot keeps: the worst departure from their mean."""
     centres = (truth == ndimage.maximum_filter(truth, 3)) & (truth > 2 * truth.min())
-    found, expected = window_sums(image, centres), window_sums(truth, centres)
+    found, expected = (window_sums(values, centres, by_slice) for values in (image, truth))
     levels = np.log(expected / expected.min()).round(1)
     shares = np.array([(found / expected)[levels == level].mean() for level in np.unique(levels)])
     return float(np.abs(shares / shares.mean() - 1).max())
@@ -62,12 +64,16 @@ def noise_probes(stack: Stack, threads: int) -> Iterator[Probe]:
     yield Probe(f"{name} the mean", own.std() / own.mean(), peer.std() / peer.mean())
 
 
-def ladder_probe(stack: Stack, threads: int) -> Probe:
+def ladder_probes(stack: Stack, threads: int) -> Iterator[Probe]:
     stack.deconvolve(threads)
-    own = nonlinearity(stack.result(), stack.truth)
+    own = stack.result()
     deconwolf.deconvolve(stack, threads, DECONWOLF.curve(stack, threads).iterations)
-    peer = nonlinearity(stack.result(), stack.truth)
-    return Probe(f"{stack.name}, departure from linearity", own, peer)
+    images = (own, stack.result())
+    name = f"{stack.name}, departure from linearity"
+    yield Probe(name, *(nonlinearity(image, stack.truth, False) for image in images))
+    if len(own) > 1 and own.ndim > 2:
+        name += " over each slice's own background"
+        yield Probe(name, *(nonlinearity(image, stack.truth, True) for image in images))
 
 
 def lost(leads: dict[str, float], noise: list[Probe], ladders: list[Probe]) -> Iterator[Loss]:
@@ -84,7 +90,7 @@ def markdown(work: Workspace) -> str:
         rows.append((stack.name, f"{own.decibels:.2f}", str(curve), f"{leads[stack.name]:+.2f}"))
     rows.append(("Mean", "", "", f"{fmean(leads.values()):+.2f}"))
     noise = [p for stack in made(work, stress.NOISE) for p in noise_probes(stack, work.threads)]
-    ladders = [ladder_probe(stack, work.threads) for stack in made(work, stress.LADDERS)]
+    ladders = [p for s in made(work, stress.LADDERS) for p in ladder_probes(s, work.threads)]
     probes = [(p.name, f"{p.own:.1%}", f"{p.peer:.1%}") for p in noise + ladders]
     return section(
         "Deconvolution: robustness",

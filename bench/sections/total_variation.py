@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cvxpy
+import hbip
 import numpy as np
 import prox_tv
 from measure import Cost, relative_error, timed
@@ -40,6 +42,7 @@ class Problem:
     weight: float
     matrix: Any = None
     prox: Callable[[], np.ndarray] | None = None
+    by_name: Callable[[], Any] | None = None  # hbip as prox_tv is called: in Python, with no D.
 
 
 def differences(size: int) -> Any:
@@ -68,6 +71,10 @@ def picture(side: int, rng: np.random.Generator) -> tuple[np.ndarray, Any]:
     return image, sparse.vstack([sparse.kron(step, eye), sparse.kron(eye, step)])
 
 
+def named(y: np.ndarray, weight: float, **penalty: Any) -> Callable[[], Any]:
+    return partial(hbip.solve, None, y, lam=weight / y.size, eta=0, scale="none", **penalty)
+
+
 def fused(size: int, rng: np.random.Generator) -> Problem:
     y, weight, sparsity = noisy(steps(size, rng), rng), 5.0, 0.01
 
@@ -76,7 +83,8 @@ def fused(size: int, rng: np.random.Generator) -> Problem:
         return np.asarray(np.sign(level) * np.maximum(np.abs(level) - weight * sparsity, 0))
 
     analysis = sparse.vstack([sparsity * sparse.eye(size), differences(size)])
-    return Problem(y, analysis, weight, prox=prox)
+    by_name = named(y, weight, penalty="fused", sparsity=sparsity)
+    return Problem(y, analysis, weight, prox=prox, by_name=by_name)
 
 
 def graph(size: int, rng: np.random.Generator) -> Problem:
@@ -92,9 +100,9 @@ def tv(size: int, rng: np.random.Generator) -> Problem:
     side, weight = round(size**0.5), 0.3
     image, analysis = picture(side, rng)
     y = noisy(image, rng)
-    return Problem(
-        y, analysis, weight, prox=lambda: prox_tv.tv1_2d(y.reshape(side, -1), weight).ravel()
-    )
+    grid = y.reshape(side, -1)
+    by_name = named(grid, weight, penalty="tv")
+    return Problem(y, analysis, weight, None, lambda: prox_tv.tv1_2d(grid, weight), by_name)
 
 
 def tv_deblurring(size: int, rng: np.random.Generator) -> Problem:
@@ -112,7 +120,7 @@ PROBLEMS = (
 )
 
 
-def hbip(problem: Problem, folder: Path) -> tuple[np.ndarray, Cost]:
+def solve_from_files(problem: Problem, folder: Path) -> tuple[np.ndarray, Cost]:
     """Its duality gap certifies u as the reference."""
     io.mmwrite(folder / "y.mtx", problem.data[:, None])
     io.mmwrite(folder / "D.mtx", problem.analysis)
@@ -141,6 +149,7 @@ def clarabel(problem: Problem) -> tuple[np.ndarray, float]:
 class Race:
     name: str
     own: Cost
+    by_name: float | None
     peers: dict[str, tuple[float, float]]  # Seconds, and the error.
 
     def cell(self, peer: str) -> str:
@@ -156,21 +165,31 @@ class Race:
             time_and_memory(self.own),
             self.cell("Clarabel"),
             lead,
+            duration(self.by_name) if self.by_name else "",
             self.cell("prox_tv"),
         )
 
     def lost(self) -> Iterator[Loss]:
         for peer, (seconds, _) in self.peers.items():
-            yield from above_one(f"Slower than {peer}", {self.name: self.own.seconds / seconds})
+            own = self.by_name if peer == "prox_tv" and self.by_name else self.own.seconds
+            yield from above_one(f"Slower than {peer}", {self.name: own / seconds})
+
+
+def quickest(call: Callable[[], Any]) -> tuple[np.ndarray, float]:
+    u, seconds = min((timed(call) for _ in range(REPEATS)), key=lambda run: run[1])
+    return u.ravel(), seconds
 
 
 def race(name: str, problem: Problem, folder: Path) -> Race:
-    reference, own = hbip(problem, folder)
-    runs = {"Clarabel": clarabel(problem)}
-    if problem.prox:
-        runs["prox_tv"] = min((timed(problem.prox) for _ in range(REPEATS)), key=lambda run: run[1])
+    reference, own = solve_from_files(problem, folder)
+    runs, by_name = {"Clarabel": clarabel(problem)}, None
+    if problem.prox and problem.by_name:
+        runs["prox_tv"] = quickest(problem.prox)
+        u, by_name = quickest(problem.by_name)
+        if relative_error(u, reference) > 1e-8:
+            raise RuntimeError("the penalty by name has another minimiser")
     peers = {peer: (seconds, relative_error(u, reference)) for peer, (u, seconds) in runs.items()}
-    return Race(f"{name.replace('_', ' ')}, {len(reference)}", own, peers)
+    return Race(f"{name.replace('_', ' ')}, {len(reference)}", own, by_name, peers)
 
 
 def markdown(work: Workspace) -> str:
@@ -179,14 +198,22 @@ def markdown(work: Workspace) -> str:
         race(make.__name__, make(size // shrink, np.random.default_rng(SEED)), folder)
         for make, size in PROBLEMS
     ]
-    titles = ("Problem, unknowns", "hbip", release("Clarabel"), "Times as fast", release("prox_tv"))
+    titles = (
+        "Problem, unknowns",
+        "hbip",
+        release("Clarabel"),
+        "Times as fast",
+        "hbip by name",
+        release("prox_tv"),
+    )
     return section(
         "Fused, graph and total variation problems",
         paragraph(f"""
             A is the identity, but for the deblurring. The graph joins random points to their five
             nearest. All run at their default tolerances, and a peer's relative distance from the
             minimiser is in brackets. Times leave out reading files and CVXPY's modelling; hbip's
-            and prox_tv's are the best of {REPEATS}."""),
+            and prox_tv's are the best of {REPEATS}. hbip gets D as a matrix, as Clarabel does, and
+            then the penalty by name in Python, as prox_tv does."""),
         table(titles, (race.row() for race in races)),
         losses(loss for race in races for loss in race.lost()),
     )
