@@ -1,8 +1,8 @@
-#define _GNU_SOURCE
 #include "number.h"
 
+#include "plain_locale.h"
+
 #include <float.h>
-#include <locale.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -71,10 +71,9 @@ static double parse_plain(const char *text, const char **end)
 
 static double parse_any(const char *text, const char **end)
 {
-    /* The C locale is built in, so this allocates nothing. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    const double number = strtod_l(text, (char **)end, plain);
-    freelocale(plain);
+    locale_t host = hbip_plain_locale_enter();
+    const double number = strtod(text, (char **)end);
+    hbip_plain_locale_leave(host);
     return number;
 }
 

@@ -2,8 +2,6 @@
 
 #include "quantile.h"
 
-#include <stdlib.h>
-
 enum { ROUNDS = 8, STAGES = 2, QUANTILE_SAMPLES = 1024 };
 
 /* In standard deviations of a patch's variance. */
@@ -14,18 +12,6 @@ static const double texture_limit = 30;
 static const double significance = 4;
 /* Weaker correlation is harmless, and stronger is a smooth specimen without noise. */
 static const double least_correlation = 0.05, most_correlation = 0.9;
-
-static int compare(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-double hbip_sort_quantile(double *values, size_t count, double fraction)
-{
-    qsort(values, count, sizeof *values, compare);
-    return values[(size_t)(fraction * (double)(count - 1) + 0.5)];
-}
 
 double hbip_texture_quantile(const hbip_noise_fit *fit, hbip_variance_line line, double fraction)
 {

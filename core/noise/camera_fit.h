@@ -50,7 +50,4 @@ hbip_variance_line hbip_fit_variance(const hbip_noise_fit *fit, hbip_variance_li
 double hbip_fit_correlation(const hbip_noise_fit *fit, hbip_variance_line line,
                             double correlation[HBIP_AXES]);
 
-/* Sorts the values, of which there is at least one, and returns the one at `fraction` of them. */
-double hbip_sort_quantile(double *values, size_t count, double fraction);
-
 #endif

@@ -2,8 +2,8 @@
    Their size in small patches is then fitted against the patches' level. */
 #include "ray_noise.h"
 
-#include "camera_fit.h"
 #include "memory.h"
+#include "quantile.h"
 #include "shape.h"
 
 #include <math.h>
@@ -68,7 +68,7 @@ static double variance_quantile(const patch_list *list, double fraction)
 {
     for (size_t i = 0; i < list->count; i++)
         list->scratch[i] = list->patch[i].variance;
-    return list->count ? hbip_sort_quantile(list->scratch, list->count, fraction) : 0;
+    return list->count ? hbip_quantile(list->scratch, list->count, fraction) : 0;
 }
 
 /* Returns the median variance. */
@@ -129,7 +129,7 @@ static double fit_growth(patch_list *list, bool emission)
     if (count == 0)
         return 0;
     const double most = (emission ? exp(most_exponent) : most_exponent) / bin[BINS - 1].level;
-    return fmin(fmax(hbip_sort_quantile(slopes, count, 0.5), 0), most);
+    return fmin(fmax(hbip_quantile(slopes, count, 0.5), 0), most);
 }
 
 static double variance_in_air(const hbip_ray_noise *noise, patch_list *list)

@@ -4,9 +4,9 @@
    noise and the object's turning points are not. */
 #include "stripes.h"
 
-#include "camera_fit.h"
 #include "memory.h"
 #include "parallel.h"
+#include "quantile.h"
 #include "shape.h"
 
 #include <math.h>
@@ -36,7 +36,7 @@ enum { ARRAYS = 5 };
 
 static double median(double *values, size_t count)
 {
-    return count ? hbip_sort_quantile(values, count, 0.5) : 0;
+    return count ? hbip_quantile(values, count, 0.5) : 0;
 }
 
 /* The ends are mirrored. */
@@ -63,8 +63,11 @@ static step step_between(const row_pass *p, size_t from, size_t to, size_t half)
         if (!isnan(line[to] - line[from]))
             p->samples[count++] = line[to] - line[from];
     }
-    const double middle = median(p->samples, count);
-    return (step){middle, count ? p->samples[3 * count / 4] - p->samples[count / 4] : 0};
+    if (count == 0)
+        return (step){0, 0};
+    const double upper = hbip_select(p->samples, count, 3 * count / 4);
+    const double lower = hbip_select(p->samples, count, count / 4);
+    return (step){median(p->samples, count), upper - lower};
 }
 
 static void measure_half(const row_pass *p, size_t half)

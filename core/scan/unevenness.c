@@ -1,8 +1,8 @@
 #include "unevenness.h"
 
-#include "camera_fit.h"
 #include "memory.h"
 #include "parallel.h"
+#include "quantile.h"
 #include "shape.h"
 
 #include <math.h>
@@ -79,7 +79,7 @@ static double offset_variance(const evening *e, const double *weight, const doub
         if (isfinite(noise))
             estimates[count++] = (contrast * contrast / median_square - chance * noise) / gain;
     }
-    return count ? hbip_sort_quantile(estimates, count, 0.5) : 0;
+    return count ? hbip_quantile(estimates, count, 0.5) : 0;
 }
 
 static void even_out_row(void *context, size_t row, int thread, double *sums)

@@ -1,10 +1,10 @@
 /* lambda and eta by formula. */
 #include "analysis.h"
-#include "camera_fit.h"
 #include "conjugate_gradients.h"
 #include "graph.h"
 #include "hbip/theory.h"
 #include "memory.h"
+#include "quantile.h"
 #include "session.h"
 #include "shape.h"
 
@@ -78,7 +78,7 @@ static hbip_status estimate_noise(hbip_fit_session *fit)
     for (size_t i = 0; i < count; i++)
         steps[i] = fabs(y[i + 1] - y[i]);
     fit->used.noise =
-        hbip_sort_quantile(steps, hbip_larger(count, 1), 0.5) / (M_SQRT2 * normal_quartile);
+        hbip_quantile(steps, hbip_larger(count, 1), 0.5) / (M_SQRT2 * normal_quartile);
     free(steps);
     if (fit->used.noise == 0)
         return hbip_fail(fit->error, HBIP_INVALID,

@@ -28,10 +28,13 @@ static const hbip_section sections[] = {
     {0}};
 
 /* These assume nothing of A: neither a camera behind it, nor a preconditioner. */
-static const hbip_override defaults[] = {
-    {"offset", .default_text = "0"},           {"gain", .default_text = "0"},
-    {"prior-on", .default_text = "intensity"}, {"tolerance", .default_text = "0.005"},
-    {"iterations", .default_text = "2000"},    {0}};
+static const hbip_override defaults[] = {{"offset", .default_text = "0"},
+                                         {"gain", .default_text = "0"},
+                                         {"prior-on", .default_text = "intensity"},
+                                         {"tolerance", .default_text = "0.005"},
+                                         {"iterations", .default_text = "2000"},
+                                         HBIP_GROUPS_WITHIN_CHANNEL,
+                                         {0}};
 
 static hbip_status output_geometry(const void *settings, hbip_geometry *geometry, hbip_error *error)
 {

@@ -1,6 +1,7 @@
 #include "gallery.h"
 
 #include "picture.h"
+#include "quantile.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,29 +20,22 @@ typedef struct {
     hbip_colour_scale greys, input_greys;
 } gallery;
 
-static int by_value(const void *a, const void *b)
-{
-    const float first = *(const float *)a, second = *(const float *)b;
-    return (first > second) - (first < second);
-}
-
 static hbip_colour_scale greys_of(hbip_html *html, const hbip_findings *findings, const float *view)
 {
     hbip_colour_scale greys = {HBIP_GREYS, 0, 0};
     const size_t size = hbip_view_size(findings->shown.inner);
-    float *sorted = malloc(size * sizeof *sorted);
-    html->incomplete |= !sorted;
+    double *finite = malloc(size * sizeof *finite);
+    html->incomplete |= !finite;
     size_t count = 0;
-    for (size_t i = 0; sorted && i < size; i++)
+    for (size_t i = 0; finite && i < size; i++)
         if (isfinite(view[i]))
-            sorted[count++] = view[i];
+            finite[count++] = view[i];
     if (count) {
-        qsort(sorted, count, sizeof *sorted, by_value);
         const size_t clipped = (size_t)(clipped_share * (double)count);
-        greys.low = sorted[clipped];
-        greys.high = sorted[count - 1 - clipped];
+        greys.low = hbip_select(finite, count, clipped);
+        greys.high = hbip_select(finite, count, count - 1 - clipped);
     }
-    free(sorted);
+    free(finite);
     if (greys.high <= greys.low)
         greys.high = greys.low + fmax(fabs(greys.low), 1);
     /* To the three digits that the legend shows. */

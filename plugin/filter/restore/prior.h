@@ -9,6 +9,14 @@ enum { HBIP_ON_AMPLITUDE, HBIP_ON_INTENSITY };
 /* The choice of groups that follows those of hbip_grouping. */
 enum { HBIP_GROUP_CHANNELS = HBIP_GROUP_NONE + 1 };
 
+/* The hbip_override of a kind that solves each channel apart. */
+#define HBIP_GROUPS_WITHIN_CHANNEL                                                                \
+    {                                                                                             \
+        "groups", .choices = (const char *const[]){"voxel", "none", NULL},                        \
+                  .help = "Whether the bands at a voxel share one variance, or each coefficient " \
+                          "has its own."                                                          \
+    }
+
 /* Below it, single precision takes the penalty for one with a kink. */
 #define HBIP_LEAST_SMOOTH_ETA 1e-6
 

@@ -13,9 +13,6 @@ static const hbip_section sections[] = {
     {"Memory", hbip_memory_parameters, offsetof(hbip_tomography_settings, memory)},
     {0}};
 
-static const char *const groupings[] = {
-    [HBIP_GROUP_SITES] = "voxel", [HBIP_GROUP_NONE] = "none", NULL};
-
 static const hbip_override defaults[] = {
     {"frame", .default_text = "auto",
      .help = "Where the image is sparse. Auto is tv for four or more detector rows, and otherwise "
@@ -23,8 +20,7 @@ static const hbip_override defaults[] = {
     {"eta", .minimum = HBIP_LEAST_SMOOTH_ETA,
      .help = "The size of coefficient below which the prior is Gaussian. Less gives sharper edges "
              "and flatter regions, and takes more iterations."},
-    {"groups", .choices = groupings,
-     .help = "Whether the bands at a voxel share one variance, or each coefficient has its own."},
+    HBIP_GROUPS_WITHIN_CHANNEL,
     {"prior-on", .default_text = "intensity",
      .help = "Whether the frame analyses the square root of the image, or the image itself, which "
              "makes the problem convex. Auto is the intensity."},

@@ -1,7 +1,7 @@
 #include "rays.h"
 
-#include "camera_fit.h"
 #include "memory.h"
+#include "quantile.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -148,16 +148,16 @@ static appearance describe(hbip_sinogram rays, double *samples)
     size_t count = gather(rays, 0, rays.detectors, samples);
     if (count == 0)
         return look;
-    look.middle = hbip_sort_quantile(samples, count, 0.5);
-    look.low = samples[count / 100];
-    look.high = samples[count - 1 - count / 50];
+    look.middle = hbip_quantile(samples, count, 0.5);
+    look.low = hbip_select(samples, count, count / 100);
+    look.high = hbip_select(samples, count, count - 1 - count / 50);
     for (size_t i = 0; i < count; i++)
         look.whole = look.whole && samples[i] == floor(samples[i]);
     const size_t width = rays.detectors / EDGE_SHARE + 1;
     for (size_t side = 0; side < 2; side++) {
         count = gather(rays, side * (rays.detectors - width), width, samples);
         if (count > 0)
-            look.edge = fmax(look.edge, hbip_sort_quantile(samples, count, 0.5));
+            look.edge = fmax(look.edge, hbip_quantile(samples, count, 0.5));
     }
     return look;
 }
