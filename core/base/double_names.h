@@ -55,7 +55,6 @@
 #define hbip_system_analyse hbip_system_analyse_double
 #define hbip_system_create hbip_system_create_double
 #define hbip_system_evaluate hbip_system_evaluate_double
-#define hbip_system_fit_diagonal hbip_system_fit_diagonal_double
 #define hbip_system_linearise hbip_system_linearise_double
 #define hbip_system_multiply hbip_system_multiply_double
 #define hbip_system_precondition hbip_system_precondition_double

@@ -39,11 +39,46 @@ static double for_groups(hbip_block_task *task, group_pass pass)
     return sum;
 }
 
-static void add_values(void *context, size_t first, size_t count, double *sums)
+/* Works on `count` groups of one run, from `group` on. Returns its share of a sum. */
+typedef double strip_task(const group_pass *pass, size_t group, size_t count);
+
+/* An image's groups lie side by side, so loops over them vectorise. A matrix's come one by one. */
+HBIP_INLINE void for_strips(strip_task *task, const group_pass *pass, size_t first, size_t count,
+                            double *sum)
 {
-    const hbip_curvature at = ((const group_pass *)context)->at;
-    for (size_t j = first; j < first + count; j++)
-        sums[0] += hbip_group_penalty(at.eta, inner(span_of(&at.groups, j), at.z, at.z));
+    const size_t sites = pass->at.groups.sites, end = first + count;
+    if (sites == 1) {
+        for (size_t j = first; j < end; j++)
+            *sum += task(pass, j, 1);
+        return;
+    }
+    for (size_t j = first; j < end; j += count) {
+        count = hbip_smaller(end - j, sites - j % sites);
+        *sum += task(pass, j, count);
+    }
+}
+
+HBIP_INLINE void square_norms(span s, size_t count, const real *v, double *squares)
+{
+    for (size_t i = 0; i < count; i++)
+        squares[i] = 0;
+    for (size_t k = s.first; k < s.end; k += s.stride)
+        for (size_t i = 0; i < count; i++)
+            squares[i] += (double)v[k + i] * v[k + i];
+}
+
+HBIP_INLINE double value_of_strip(const group_pass *pass, size_t group, size_t count)
+{
+    double squares[HBIP_BLOCK], sum = 0;
+    square_norms(span_of(&pass->at.groups, group), count, pass->at.z, squares);
+    for (size_t i = 0; i < count; i++)
+        sum += hbip_group_penalty(pass->at.eta, squares[i]);
+    return sum;
+}
+
+HBIP_KERNEL static void add_values(void *context, size_t first, size_t count, double *sums)
+{
+    for_strips(value_of_strip, context, first, count, sums);
 }
 
 double hbip_groups_value(const hbip_groups *groups, double eta, const real *z)
@@ -51,13 +86,18 @@ double hbip_groups_value(const hbip_groups *groups, double eta, const real *z)
     return for_groups(add_values, (group_pass){.at = {*groups, eta, .z = z}});
 }
 
-static void store_variances(void *context, size_t first, size_t count, double *sums)
+HBIP_INLINE double variances_of_strip(const group_pass *pass, size_t group, size_t count)
 {
-    (void)sums;
-    const group_pass pass = *(const group_pass *)context;
-    for (size_t j = first; j < first + count; j++)
-        pass.output[j] = (real)hbip_variance(
-            pass.at.eta, inner(span_of(&pass.at.groups, j), pass.at.z, pass.at.z));
+    double squares[HBIP_BLOCK];
+    square_norms(span_of(&pass->at.groups, group), count, pass->at.z, squares);
+    for (size_t i = 0; i < count; i++)
+        pass->output[group + i] = (real)hbip_variance(pass->at.eta, squares[i]);
+    return 0;
+}
+
+HBIP_KERNEL static void store_variances(void *context, size_t first, size_t count, double *sums)
+{
+    for_strips(variances_of_strip, context, first, count, sums);
 }
 
 void hbip_groups_variances(const hbip_groups *groups, double eta, const real *z, real *theta)
@@ -65,18 +105,26 @@ void hbip_groups_variances(const hbip_groups *groups, double eta, const real *z,
     for_groups(store_variances, (group_pass){.at = {*groups, eta, .z = z}, .output = theta});
 }
 
-static void move_duals(void *context, size_t first, size_t count, double *sums)
+HBIP_INLINE double move_strip(const group_pass *pass, size_t group, size_t count)
 {
-    (void)sums;
-    const group_pass pass = *(const group_pass *)context;
-    real *p = pass.output;
-    for (size_t j = first; j < first + count; j++) {
-        const span s = span_of(&pass.at.groups, j);
-        const double radius = 1 - pass.scale * fmax(1 - sqrt(inner(s, p, p)), 0);
-        const double norm = sqrt(inner(s, pass.input, pass.input));
-        for (size_t k = s.first; k < s.end; k += s.stride)
-            p[k] = norm > radius ? (real)(pass.input[k] * radius / norm) : pass.input[k];
+    const span s = span_of(&pass->at.groups, group);
+    double squares[HBIP_BLOCK], factor[HBIP_BLOCK];
+    square_norms(s, count, pass->output, squares);
+    square_norms(s, count, pass->input, factor);
+    for (size_t i = 0; i < count; i++) {
+        const double room = 1 - sqrt(squares[i]), norm = sqrt(factor[i]);
+        const double radius = 1 - pass->scale * (room > 0 ? room : 0);
+        factor[i] = norm > radius ? radius / norm : 1;
     }
+    for (size_t k = s.first; k < s.end; k += s.stride)
+        for (size_t i = 0; i < count; i++)
+            pass->output[k + i] = (real)(factor[i] * pass->input[k + i]);
+    return 0;
+}
+
+HBIP_KERNEL static void move_duals(void *context, size_t first, size_t count, double *sums)
+{
+    for_strips(move_strip, context, first, count, sums);
 }
 
 void hbip_groups_move_duals(const hbip_groups *groups, const real *target, double approach, real *p)
@@ -173,7 +221,9 @@ HBIP_INLINE void bend_strip(const hbip_curvature *at, strip s, real factor, real
         add_coupling(at, s, of_p, of_z);
     for (size_t k = s.at.first, b = 0; k < s.at.end; k += s.at.stride, b++) {
         const real root = s.roots ? s.roots[b] : 1;
-        for (size_t i = 0, j = b * s.stride; i < s.sites; i++, j++) {
+#pragma omp simd
+        for (size_t i = 0; i < s.sites; i++) {
+            const size_t j = b * s.stride + i;
             real sum = s.moves ? root * s.input[j] : 0;
             if (coupled)
                 sum += of_p[i] * at->p[k + i];
@@ -184,18 +234,20 @@ HBIP_INLINE void bend_strip(const hbip_curvature *at, strip s, real factor, real
     }
 }
 
-static void bend(void *context, size_t first, size_t count, double *sums)
+HBIP_INLINE double bend_stored(const group_pass *pass, size_t group, size_t count)
 {
-    (void)sums;
-    const group_pass pass = *(const group_pass *)context;
-    for (size_t j = first; j < first + count; j++) {
-        const span s = span_of(&pass.at.groups, j);
-        const real *input = (pass.input ? pass.input : pass.output) + s.first;
-        bend_strip(
-            &pass.at,
-            (strip){j, 1, s, NULL, pass.input != NULL, input, pass.output + s.first, s.stride}, 1,
-            (real)pass.scale);
-    }
+    const span s = span_of(&pass->at.groups, group);
+    real *output = pass->output + s.first;
+    const real *input = pass->input ? pass->input + s.first : output;
+    bend_strip(&pass->at,
+               (strip){group, count, s, NULL, pass->input != NULL, input, output, s.stride}, 1,
+               (real)pass->scale);
+    return 0;
+}
+
+HBIP_KERNEL static void bend(void *context, size_t first, size_t count, double *sums)
+{
+    for_strips(bend_stored, context, first, count, sums);
 }
 
 HBIP_KERNEL static double bend_block(const void *context, const hbip_block *block)

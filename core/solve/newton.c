@@ -26,7 +26,7 @@ static const double dual_approach = 0.1;
 /* Far below any objective, but the barrier's products must not vanish. */
 static const double least_barrier = sizeof(real) < sizeof(double) ? FLT_MIN / FLT_EPSILON : 1e-140;
 /* Of conjugate gradients, where no gap is wanted. */
-static const hbip_accuracy rough = {40, 0.1, INFINITY};
+static const hbip_accuracy rough = {25, 0.1, INFINITY};
 static const size_t most_inner_iterations = 2000;
 
 typedef struct {
@@ -272,6 +272,7 @@ static hbip_status start(hbip_solver *solver, real *u, hbip_iterate *iterate, hb
     /* No objective is negative. */
     iterate->stalled = objective == 0;
     iterate->certified = s->settings.certify;
+    iterate->long_steps = true;
     iterate->gap = iterate->certified ? hbip_total(iterate->value) : bias(s);
     return status;
 }

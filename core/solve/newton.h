@@ -33,7 +33,7 @@ struct hbip_inverse {
 typedef struct {
     bool alternate;            /* IAS */
     const hbip_groups *groups; /* Of coefficients that are already white; NULL for the penalty's. */
-    hbip_inverse *inverse;     /* NULL for a diagonal that suits images. */
+    hbip_inverse *inverse;     /* NULL for that of preconditioner.h. */
     /* Solve the equations closely enough for a duality gap, and stop on it. Gaussian data only. */
     bool certify;
     /* If positive, IAS ends conjugate gradients once the data term is down to this (Morozov's

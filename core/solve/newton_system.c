@@ -2,6 +2,7 @@
 
 #include "memory.h"
 #include "parallel.h"
+#include "preconditioner.h"
 
 #include <stdlib.h>
 
@@ -51,8 +52,11 @@ hbip_status hbip_system_create(hbip_system *self, const hbip_problem *problem,
     self->residual = vector_of(n, &allocated);
     self->work = vector_of(n, &allocated);
     self->scratch = vector_of(2 * n, &allocated);
-    if (!settings.inverse)
+    if (!settings.inverse) {
         self->diagonal = vector_of(n, &allocated);
+        self->scale = hbip_allocate(n, sizeof *self->scale);
+        allocated = allocated && self->scale;
+    }
     if (problem->unknown == HBIP_NONNEGATIVE && settings.discrepancy == 0) {
         self->multiplier = vector_of(n, &allocated);
         self->barrier = vector_of(n, &allocated);
@@ -68,16 +72,21 @@ hbip_status hbip_system_create(hbip_system *self, const hbip_problem *problem,
         self->p = vector_of(self->coefficients, &allocated);
     self->theta = vector_of(hbip_group_count(&self->groups), &allocated);
     self->roots = vector_of(problem->frame->bands, &allocated);
-    return allocated ? HBIP_OK : hbip_out_of_memory(error);
+    if (!allocated)
+        return hbip_out_of_memory(error);
+    if (settings.inverse)
+        return HBIP_OK;
+    const hbip_status status = hbip_operator_prepare(problem->model, error);
+    return status == HBIP_OK ? hbip_operator_prepare(problem->frame, error) : status;
 }
 
 void hbip_system_release(hbip_system *self)
 {
-    void *owned[] = {self->own_starts, self->step,       self->gradient, self->residual,
-                     self->work,       self->scratch,    self->diagonal, self->multiplier,
-                     self->barrier,    self->misfit,     self->weight,   self->image,
-                     self->z,          self->change,     self->p,        self->theta,
-                     self->roots,      self->last_update};
+    void *owned[] = {self->own_starts, self->step,        self->gradient, self->residual,
+                     self->work,       self->scratch,     self->diagonal, self->multiplier,
+                     self->barrier,    self->misfit,      self->weight,   self->image,
+                     self->z,          self->change,      self->p,        self->theta,
+                     self->roots,      self->last_update, self->scale};
     for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
         free(owned[i]);
 }
@@ -159,6 +168,25 @@ hbip_status hbip_system_evaluate(hbip_system *self, const real *u, double *data,
     return hbip_system_analyse(self->problem, u, self->z, error);
 }
 
+/* Borrows the preconditioner of L-BFGS. Under u >= 0 that is made for x = sqrt u, where the
+   equations' matrix is larger by 4 u, and the barrier's part of it is 4 times the multiplier. */
+static hbip_status fit_diagonal(hbip_system *self, const real *u, hbip_error *error)
+{
+    hbip_problem smoothed = *self->problem;
+    smoothed.penalty.eta = self->eta;
+    hbip_preconditioner fitted = {.scale = self->scale};
+    const hbip_status status =
+        hbip_preconditioner_fit(&fitted, &smoothed, u, self->work, self->scratch, error);
+    for (size_t i = 0; status == HBIP_OK && i < self->unknowns; i++) {
+        const real scale = hbip_widen(fitted.scale[i]);
+        self->diagonal[i] =
+            self->barrier
+                ? scale * hbip_sqrt(4 * u[i] / (1 + 4 * self->multiplier[i] * scale * scale))
+                : scale;
+    }
+    return status;
+}
+
 hbip_status hbip_system_linearise(hbip_system *self, const real *u, hbip_error *error)
 {
     const hbip_curvature curvature = hbip_system_curvature(self);
@@ -173,7 +201,7 @@ hbip_status hbip_system_linearise(hbip_system *self, const real *u, hbip_error *
     }
     hbip_inverse *inverse = self->settings.inverse;
     if (!inverse)
-        return hbip_system_fit_diagonal(self, error);
+        return fit_diagonal(self, u, error);
     return inverse->fit(inverse, self->problem->penalty.lambda, &curvature, self->barrier, error);
 }
 
@@ -231,7 +259,12 @@ hbip_status hbip_system_precondition(void *context, real *vector, hbip_error *er
     const hbip_system *self = context;
     if (self->settings.inverse)
         return self->settings.inverse->apply(self->settings.inverse, vector, error);
-    product(self->unknowns, (product_pass){1, vector, self->diagonal, HBIP_REPLACE, vector});
+    hbip_operator *model = self->problem->model;
+    const product_pass scale = {1, vector, self->diagonal, HBIP_REPLACE, vector};
+    product(self->unknowns, scale);
+    if (model->slots->precondition)
+        model->slots->precondition(model, vector);
+    product(self->unknowns, scale);
     return HBIP_OK;
 }
 

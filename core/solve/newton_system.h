@@ -17,6 +17,7 @@ typedef struct {
     /* One entry an unknown. Those of the barrier are NULL without one. */
     real *step, *gradient, *residual, *work, *diagonal, *scratch;
     real *multiplier, *barrier;
+    hbip_brief *scale; /* Of preconditioner.h, from which the diagonal is made. */
     real *last_update; /* Only with Morozov's stop. */
     /* One entry a datum: the term's gradient and curvature. `image` holds two such vectors. */
     real *misfit, *weight, *image;
@@ -51,9 +52,6 @@ hbip_status hbip_system_precondition(void *context, real *vector, hbip_error *er
 
 /* Sets the step, and the equations' residual. */
 hbip_status hbip_system_solve(hbip_system *self, hbip_accuracy accuracy, hbip_error *error);
-
-/* In newton_diagonal.c: the preconditioner where the settings give none. */
-hbip_status hbip_system_fit_diagonal(hbip_system *self, hbip_error *error);
 
 /* In morozov.c: after evaluating u, a whole iteration. */
 hbip_status hbip_morozov_step(hbip_system *self, real *u, bool *settled, hbip_error *error);

@@ -1,6 +1,6 @@
 #include "solver.h"
 
-enum { SHORTEST_WINDOW = 8, LONGEST_WINDOW = 255 };
+enum { SHORTEST_WINDOW = 8, WINDOW_OF_LONG_STEPS = 2, LONGEST_WINDOW = 255 };
 
 /* Bounds on the penalty as a scale, in nats per datum. It vanishes on a flat image, and on a sharp
    one it counts strong edges, which noise hardly moves. */
@@ -13,9 +13,10 @@ typedef struct {
 
 /* The descent over the last quarter of the run. Where the gap falls as 1 / k^2.5, or any faster,
    that is at least the descent still to come. */
-static double estimated_gap(const history *h, size_t iteration)
+static double estimated_gap(const history *h, size_t iteration, bool long_steps)
 {
-    const size_t window = hbip_larger(hbip_smaller(iteration / 4, LONGEST_WINDOW), SHORTEST_WINDOW);
+    const size_t shortest = long_steps ? WINDOW_OF_LONG_STEPS : SHORTEST_WINDOW;
+    const size_t window = hbip_larger(hbip_smaller(iteration / 4, LONGEST_WINDOW), shortest);
     if (iteration < window)
         return INFINITY;
     return h->objective[(iteration - window) % (LONGEST_WINDOW + 1)] -
@@ -30,7 +31,8 @@ static double excess_of(history *h, size_t iteration, const hbip_iterate *iterat
     h->objective[iteration % (LONGEST_WINDOW + 1)] = hbip_total(iterate->value);
     const double data = (double)iterate->data_count;
     const double scale = fmin(fmax(iterate->value.penalty, least_scale * data), most_scale * data);
-    return (fabs(estimated_gap(h, iteration)) + iterate->gap) / (tolerance * scale + DBL_MIN);
+    return (fabs(estimated_gap(h, iteration, iterate->long_steps)) + iterate->gap) /
+           (tolerance * scale + DBL_MIN);
 }
 
 static double fraction_done(history *h, double excess, double of_limit)

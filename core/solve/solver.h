@@ -15,6 +15,7 @@ typedef struct {
        does not show, such as a barrier's. */
     double gap;
     bool certified;
+    bool long_steps; /* Each solves equations, so fewer of them show how far the minimum is. */
 } hbip_iterate;
 
 typedef struct {
