@@ -14,6 +14,7 @@
 #define hbip_data_information hbip_data_information_double
 #define hbip_deliver hbip_deliver_double
 #define hbip_dot hbip_dot_double
+#define hbip_dual_rewrite hbip_dual_rewrite_double
 #define hbip_forget_steering hbip_forget_steering_double
 #define hbip_frame_create hbip_frame_create_double
 #define hbip_groups_feasible_scale hbip_groups_feasible_scale_double
@@ -56,6 +57,7 @@
 #define hbip_system_create hbip_system_create_double
 #define hbip_system_evaluate hbip_system_evaluate_double
 #define hbip_system_linearise hbip_system_linearise_double
+#define hbip_system_move_duals hbip_system_move_duals_double
 #define hbip_system_multiply hbip_system_multiply_double
 #define hbip_system_precondition hbip_system_precondition_double
 #define hbip_system_release hbip_system_release_double

@@ -105,26 +105,33 @@ void hbip_groups_variances(const hbip_groups *groups, double eta, const real *z,
     for_groups(store_variances, (group_pass){.at = {*groups, eta, .z = z}, .output = theta});
 }
 
-HBIP_INLINE double move_strip(const group_pass *pass, size_t group, size_t count)
+/* `in_target` spans the same groups in `target` as `s` does in p. */
+HBIP_INLINE void move_strip(span s, span in_target, size_t count, const real *target,
+                            double approach, real *p)
 {
-    const span s = span_of(&pass->at.groups, group);
     double squares[HBIP_BLOCK], factor[HBIP_BLOCK];
-    square_norms(s, count, pass->output, squares);
-    square_norms(s, count, pass->input, factor);
+    square_norms(s, count, p, squares);
+    square_norms(in_target, count, target, factor);
     for (size_t i = 0; i < count; i++) {
         const double room = 1 - sqrt(squares[i]), norm = sqrt(factor[i]);
-        const double radius = 1 - pass->scale * (room > 0 ? room : 0);
+        const double radius = 1 - approach * (room > 0 ? room : 0);
         factor[i] = norm > radius ? radius / norm : 1;
     }
-    for (size_t k = s.first; k < s.end; k += s.stride)
+    for (size_t k = s.first, t = in_target.first; k < s.end; k += s.stride, t += in_target.stride)
         for (size_t i = 0; i < count; i++)
-            pass->output[k + i] = (real)(factor[i] * pass->input[k + i]);
+            p[k + i] = (real)(factor[i] * target[t + i]);
+}
+
+HBIP_INLINE double move_stored(const group_pass *pass, size_t group, size_t count)
+{
+    const span s = span_of(&pass->at.groups, group);
+    move_strip(s, s, count, pass->input, pass->scale, pass->output);
     return 0;
 }
 
 HBIP_KERNEL static void move_duals(void *context, size_t first, size_t count, double *sums)
 {
-    for_strips(move_strip, context, first, count, sums);
+    for_strips(move_stored, context, first, count, sums);
 }
 
 void hbip_groups_move_duals(const hbip_groups *groups, const real *target, double approach, real *p)
@@ -250,20 +257,52 @@ HBIP_KERNEL static void bend(void *context, size_t first, size_t count, double *
     for_strips(bend_stored, context, first, count, sums);
 }
 
+/* The part of a block that belongs to a run. It has no sites if the run lies elsewhere. */
+HBIP_INLINE strip strip_of(const hbip_scaled_curvature *self, const hbip_block *block, size_t run)
+{
+    const hbip_groups *groups = &self->curvature.groups;
+    const size_t band = groups->starts[run], group = run * groups->sites + block->first_site;
+    if (band < block->first_band || band >= block->first_band + block->bands)
+        return (strip){0};
+    real *values = block->values + (band - block->first_band) * block->stride;
+    return (strip){group,  block->sites, span_of(groups, group), self->roots + band, true,
+                   values, values,       block->stride};
+}
+
 HBIP_KERNEL static double bend_block(const void *context, const hbip_block *block)
 {
     const hbip_scaled_curvature self = *(const hbip_scaled_curvature *)context;
-    const hbip_groups *groups = &self.curvature.groups;
-    for (size_t run = 0; run < groups->runs; run++) {
-        const size_t band = groups->starts[run], group = run * groups->sites + block->first_site;
-        if (band < block->first_band || band >= block->first_band + block->bands)
-            continue;
-        real *values = block->values + (band - block->first_band) * block->stride;
-        const strip s = {group,  block->sites, span_of(groups, group), self.roots + band, true,
-                         values, values,       block->stride};
-        bend_strip(&self.curvature, s, (real)self.lambda, 0);
+    for (size_t run = 0; run < self.curvature.groups.runs; run++) {
+        const strip s = strip_of(&self, block, run);
+        if (s.sites)
+            bend_strip(&self.curvature, s, (real)self.lambda, 0);
     }
     return 0;
+}
+
+HBIP_KERNEL static double move_block(const void *context, const hbip_block *block)
+{
+    const hbip_dual_move self = *(const hbip_dual_move *)context;
+    const hbip_groups *groups = &self.at.curvature.groups;
+    for (size_t run = 0; run < groups->runs; run++) {
+        strip s = strip_of(&self.at, block, run);
+        if (!s.sites)
+            continue;
+        const size_t bands = groups->starts[run + 1] - groups->starts[run];
+        for (size_t b = 0; b < bands; b++)
+            for (size_t i = 0; i < s.sites; i++)
+                s.output[b * s.stride + i] *= s.roots[b];
+        s.roots = NULL;
+        bend_strip(&self.at.curvature, s, 1, 1);
+        move_strip(s.at, (span){0, bands * s.stride, s.stride}, s.sites, s.output, self.approach,
+                   self.p);
+    }
+    return 0;
+}
+
+hbip_rewrite hbip_dual_rewrite(const hbip_dual_move *move)
+{
+    return (hbip_rewrite){move_block, move};
 }
 
 hbip_rewrite hbip_curvature_rewrite(const hbip_scaled_curvature *curvature)

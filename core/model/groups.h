@@ -60,6 +60,15 @@ typedef struct {
 /* v = lambda R H R v, for the blocks of a frame that hold whole groups. */
 hbip_rewrite hbip_curvature_rewrite(const hbip_scaled_curvature *curvature);
 
+typedef struct {
+    hbip_scaled_curvature at;
+    double approach;
+    real *p;
+} hbip_dual_move;
+
+/* For hbip_operator_inspect of a step: hbip_groups_move_duals to the slope that it predicts. */
+hbip_rewrite hbip_dual_rewrite(const hbip_dual_move *move);
+
 /* v = the slope + H `change`, the slope predicted after that change of z. `change` may be NULL for
    none. It may be v. */
 void hbip_curvature_slope(const hbip_curvature *curvature, const real *change, real *v);

@@ -58,16 +58,19 @@ static double bias(const hbip_system *s)
 
 static double penalty_at(const hbip_system *s, double eta)
 {
-    return s->problem->penalty.lambda * hbip_groups_value(&s->groups, eta, s->z);
+    return s->z ? s->problem->penalty.lambda * hbip_groups_value(&s->groups, eta, s->z)
+                : s->penalty;
 }
 
 /* Takes the dual variables that the step predicts: the data's to `image`, and the penalty's to
- * `change`. They balance but for the equations' residual. */
+ * `change`, or at once to p if the system streams. They balance but for the equations' residual. */
 static hbip_status predict_duals(newton *self, hbip_error *error)
 {
     hbip_system *s = &self->system;
     hbip_status status = HBIP_OK;
-    if (s->p || s->settings.certify) {
+    if (s->p && s->streams) {
+        status = hbip_system_move_duals(s, dual_approach, error);
+    } else if (s->p || s->settings.certify) {
         const hbip_curvature curvature = hbip_system_curvature(s);
         status = hbip_system_analyse(s->problem, s->step, s->change, error);
         hbip_curvature_slope(&curvature, s->change, s->change);
@@ -203,7 +206,7 @@ static hbip_status step(hbip_solver *solver, hbip_iterate *iterate, hbip_error *
     iterate->gap = iterate->certified ? fmin(duality_gap(self), inherited) : bias(s);
     iterate->stalled =
         length == 0 || has_stalled(self, objective, decrement, iterate->gap < 0.9 * last.gap);
-    if (s->p)
+    if (s->p && !s->streams)
         hbip_groups_move_duals(&s->groups, s->change, dual_approach, s->p);
     lower_barrier(s, iterate, decrement, length);
     return HBIP_OK;

@@ -6,8 +6,8 @@
    H the penalty's (groups.h), and N that of a logarithmic barrier for u >= 0. With Gaussian data
    and signed unknowns, a step of IAS is the papers' update of u for the best variances.
 
-   Newton follows eta down to the problem's, which may be 0. Unlike L-BFGS, both hold the frame's
-   coefficients whole: IAS twice, Newton three times. */
+   Newton follows eta down to the problem's, which may be 0. It holds the frame's coefficients
+   whole, twice; IAS does not. With given groups, they hold them three times and twice. */
 #ifndef HBIP_NEWTON_H
 #define HBIP_NEWTON_H
 
@@ -34,10 +34,11 @@ typedef struct {
     bool alternate;            /* IAS */
     const hbip_groups *groups; /* Of coefficients that are already white; NULL for the penalty's. */
     hbip_inverse *inverse;     /* NULL for that of preconditioner.h. */
-    /* Solve the equations closely enough for a duality gap, and stop on it. Gaussian data only. */
+    /* Solve the equations closely enough for a duality gap, and stop on it. Only for Gaussian data
+     * and given groups, as is the next. */
     bool certify;
     /* If positive, IAS ends conjugate gradients once the data term is down to this (Morozov's
-       principle), and stops when the coefficients settle. Gaussian data only. */
+       principle), and stops when the coefficients settle. */
     double discrepancy;
 } hbip_newton_settings;
 

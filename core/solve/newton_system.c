@@ -40,8 +40,12 @@ hbip_status hbip_system_create(hbip_system *self, const hbip_problem *problem,
                                hbip_newton_settings settings, hbip_error *error)
 {
     const size_t n = hbip_operator_inputs(problem->model);
-    *self = (hbip_system){problem, settings, n, hbip_operator_outputs(problem->model),
-                          .coefficients = hbip_operator_outputs(problem->frame)};
+    *self = (hbip_system){problem,
+                          settings,
+                          n,
+                          hbip_operator_outputs(problem->model),
+                          .coefficients = hbip_operator_outputs(problem->frame),
+                          .streams = !settings.groups};
     if (settings.groups)
         self->groups = *settings.groups;
     else
@@ -66,15 +70,17 @@ hbip_status hbip_system_create(hbip_system *self, const hbip_problem *problem,
     self->misfit = vector_of(self->data, &allocated);
     self->weight = vector_of(self->data, &allocated);
     self->image = vector_of(2 * self->data, &allocated);
-    self->z = vector_of(self->coefficients, &allocated);
-    self->change = vector_of(self->coefficients, &allocated);
+    if (!self->streams || !settings.alternate)
+        self->z = vector_of(self->coefficients, &allocated);
+    if (!self->streams)
+        self->change = vector_of(self->coefficients, &allocated);
     if (!settings.alternate)
         self->p = vector_of(self->coefficients, &allocated);
     self->theta = vector_of(hbip_group_count(&self->groups), &allocated);
     self->roots = vector_of(problem->frame->bands, &allocated);
     if (!allocated)
         return hbip_out_of_memory(error);
-    if (settings.inverse)
+    if (settings.inverse && !self->streams)
         return HBIP_OK;
     const hbip_status status = hbip_operator_prepare(problem->model, error);
     return status == HBIP_OK ? hbip_operator_prepare(problem->frame, error) : status;
@@ -165,7 +171,47 @@ hbip_status hbip_system_evaluate(hbip_system *self, const real *u, double *data,
     hbip_for_blocks(self->data, differentiate_data, self, 2, sums);
     *data = sums[0];
     self->present = (size_t)sums[1];
-    return hbip_system_analyse(self->problem, u, self->z, error);
+    if (self->z)
+        return hbip_system_analyse(self->problem, u, self->z, error);
+    return hbip_operator_stream(self->problem->frame, u,
+                                hbip_penalty_gradient(&self->problem->penalty), HBIP_ADD, NULL,
+                                &self->penalty, error);
+}
+
+static hbip_scaled_curvature scaled_curvature(hbip_system *self)
+{
+    const hbip_penalty *penalty = &self->problem->penalty;
+    for (size_t b = 0; b < self->problem->frame->bands; b++)
+        self->roots[b] = hbip_sqrt(penalty->precision[b]);
+    return (hbip_scaled_curvature){hbip_system_curvature(self), penalty->lambda, self->roots};
+}
+
+static hbip_status set_variances(hbip_system *self, const real *u, hbip_error *error)
+{
+    const hbip_penalty_survey survey = {&self->problem->penalty, self->problem->frame, self->theta};
+    if (!self->z)
+        return hbip_operator_inspect(self->problem->frame, u, hbip_penalty_variances(&survey),
+                                     error);
+    hbip_groups_variances(&self->groups, self->eta, self->z, self->theta);
+    return HBIP_OK;
+}
+
+static hbip_status set_gradient(hbip_system *self, const real *u, hbip_error *error)
+{
+    if (!self->streams) {
+        const hbip_curvature curvature = hbip_system_curvature(self);
+        hbip_curvature_slope(&curvature, NULL, self->change);
+        return pull_back(self, self->misfit, self->gradient, error);
+    }
+    hbip_operator *model = self->problem->model;
+    const hbip_status status = model->slots->adjoint(model, self->misfit, self->gradient, error);
+    if (status != HBIP_OK)
+        return status;
+    /* The slope is z times the weight of IAS. */
+    hbip_scaled_curvature weight = scaled_curvature(self);
+    weight.curvature.p = NULL;
+    return hbip_operator_stream(self->problem->frame, u, hbip_curvature_rewrite(&weight), HBIP_ADD,
+                                self->gradient, &(double){0}, error);
 }
 
 /* Borrows the preconditioner of L-BFGS. Under u >= 0 that is made for x = sqrt u, where the
@@ -189,10 +235,9 @@ static hbip_status fit_diagonal(hbip_system *self, const real *u, hbip_error *er
 
 hbip_status hbip_system_linearise(hbip_system *self, const real *u, hbip_error *error)
 {
-    const hbip_curvature curvature = hbip_system_curvature(self);
-    hbip_groups_variances(&self->groups, self->eta, self->z, self->theta);
-    hbip_curvature_slope(&curvature, NULL, self->change);
-    const hbip_status status = pull_back(self, self->misfit, self->gradient, error);
+    hbip_status status = set_variances(self, u, error);
+    if (status == HBIP_OK)
+        status = set_gradient(self, u, error);
     if (status != HBIP_OK)
         return status;
     for (size_t i = 0; self->barrier && i < self->unknowns; i++) {
@@ -202,6 +247,7 @@ hbip_status hbip_system_linearise(hbip_system *self, const real *u, hbip_error *
     hbip_inverse *inverse = self->settings.inverse;
     if (!inverse)
         return fit_diagonal(self, u, error);
+    const hbip_curvature curvature = hbip_system_curvature(self);
     return inverse->fit(inverse, self->problem->penalty.lambda, &curvature, self->barrier, error);
 }
 
@@ -238,10 +284,7 @@ static hbip_status multiply_streamed(void *context, const real *vector, real *re
 {
     hbip_system *self = context;
     const hbip_problem *problem = self->problem;
-    for (size_t b = 0; b < problem->frame->bands; b++)
-        self->roots[b] = problem->penalty.precision ? hbip_sqrt(problem->penalty.precision[b]) : 1;
-    const hbip_scaled_curvature curvature = {hbip_system_curvature(self), problem->penalty.lambda,
-                                             self->roots};
+    const hbip_scaled_curvature curvature = scaled_curvature(self);
     double unused = 0;
     hbip_status status =
         hbip_operator_stream(problem->model, vector, (hbip_rewrite){weigh_block, self->weight},
@@ -270,12 +313,16 @@ hbip_status hbip_system_precondition(void *context, real *vector, hbip_error *er
 
 hbip_status hbip_system_solve(hbip_system *self, hbip_accuracy accuracy, hbip_error *error)
 {
-    const bool streams = !self->settings.groups && self->problem->model->slots->stream &&
-                         self->problem->frame->slots->stream;
     const hbip_equations equations = {self->unknowns,
-                                      streams ? multiply_streamed : hbip_system_multiply,
+                                      self->streams ? multiply_streamed : hbip_system_multiply,
                                       hbip_system_precondition, NULL, self};
     product(self->unknowns, (product_pass){-1, self->gradient, NULL, HBIP_REPLACE, self->residual});
     return hbip_conjugate_gradients(&equations, accuracy, self->residual, self->step, self->scratch,
                                     error);
+}
+
+hbip_status hbip_system_move_duals(hbip_system *self, double approach, hbip_error *error)
+{
+    const hbip_dual_move move = {scaled_curvature(self), approach, self->p};
+    return hbip_operator_inspect(self->problem->frame, self->step, hbip_dual_rewrite(&move), error);
 }

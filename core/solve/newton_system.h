@@ -9,6 +9,8 @@ typedef struct {
     const hbip_problem *problem;
     hbip_newton_settings settings;
     size_t unknowns, data, coefficients, present;
+    bool streams;   /* Through the frame, block by block in the cache. Not with given groups. */
+    double penalty; /* Without z, the penalty at the last evaluation. */
     hbip_groups groups;
     size_t *own_starts;
     double eta, mu;    /* The smoothing and the barrier's weight, on their way down. */
@@ -21,7 +23,8 @@ typedef struct {
     real *last_update; /* Only with Morozov's stop. */
     /* One entry a datum: the term's gradient and curvature. `image` holds two such vectors. */
     real *misfit, *weight, *image;
-    /* One entry a coefficient, and for theta a group. IAS has no p. */
+    /* One entry a coefficient, and for theta a group. IAS has no p. A system that streams has no
+       change, and for IAS no z. */
     real *z, *p, *change, *theta;
     real *roots; /* Of each band's precision. */
 } hbip_system;
@@ -52,6 +55,10 @@ hbip_status hbip_system_precondition(void *context, real *vector, hbip_error *er
 
 /* Sets the step, and the equations' residual. */
 hbip_status hbip_system_solve(hbip_system *self, hbip_accuracy accuracy, hbip_error *error);
+
+/* After that, if the system streams: moves p to where the step predicts, as hbip_groups_move_duals.
+ */
+hbip_status hbip_system_move_duals(hbip_system *self, double approach, hbip_error *error);
 
 /* In morozov.c: after evaluating u, a whole iteration. */
 hbip_status hbip_morozov_step(hbip_system *self, real *u, bool *settled, hbip_error *error);
