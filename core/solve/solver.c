@@ -1,6 +1,6 @@
 #include "solver.h"
 
-enum { SHORTEST_WINDOW = 8, WINDOW_OF_LONG_STEPS = 2, LONGEST_WINDOW = 255 };
+enum { SHORTEST_WINDOW = 8, WINDOW_OF_LONG_STEPS = 3, LONGEST_WINDOW = 255 };
 
 /* Bounds on the penalty as a scale, in nats per datum. It vanishes on a flat image, and on a sharp
    one it counts strong edges, which noise hardly moves. */

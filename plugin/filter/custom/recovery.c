@@ -11,8 +11,6 @@
 /* With fewer data to score, the first guess is the better bet. */
 enum { FEWEST_SCORED = 50, TUNING_ITERATIONS = 60, MOST_ROUNDS = 8 };
 static const double tuning_tolerance = 0.01;
-/* Tuning uses L-BFGS. Where eta is too small for it, this fraction of the noise stands in. */
-static const double stand_in_eta = 0.02;
 /* Held-out data that are predicted to within this fraction of the noise refute its estimate. */
 static const double refuting_misfit = 0.7;
 /* The mean eigenvalue of A A', over the largest, from which rows count as orthogonal. */
@@ -168,8 +166,7 @@ static hbip_status pose(state *s)
     evidence.noise = term->likelihood == HBIP_GAUSSIAN ? 1 : sqrt(evidence.signal + term->shift);
     s->prior = used->prior;
     hbip_prior_resolve(&s->prior, &evidence);
-    if (used->solver.solver == HBIP_NEWTON)
-        s->prior.eta = fmax(s->prior.eta, stand_in_eta * evidence.noise);
+    hbip_method_smooth(&used->solver, evidence.noise, &s->prior);
     const hbip_status status = hbip_prior_create(&s->prior, &s->problem, s->job->error);
     if (!used->nonnegative)
         s->problem.unknown = HBIP_SIGNED;

@@ -10,10 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Tuning and the start use L-BFGS. Where eta is too small for it, this fraction of the noise
-   stands in. */
-static const double stand_in_eta = 0.02;
-
 /* A tile holds one time point, and often one channel. */
 static size_t time_point(const hbip_channel *c, size_t frame)
 {
@@ -75,8 +71,7 @@ hbip_status hbip_channel_plan(hbip_channel *c, hbip_summary summary, hbip_volume
     const hbip_prior_evidence evidence = evidence_of(c, summary);
     hbip_prior_resolve(&c->plan.prior, &evidence);
     resolve_tolerance(c);
-    if (c->used.solver.solver == HBIP_NEWTON)
-        c->plan.prior.eta = fmax(c->plan.prior.eta, stand_in_eta * evidence.noise);
+    hbip_method_smooth(&c->used.solver, evidence.noise, &c->plan.prior);
     const hbip_tuning_request request = {
         isnan(c->used.prior.lambda), isnan(c->used.prior.eta) && c->plan.prior.lambda > 0,
         hbip_noise_reach(&c->used.camera), begin_stage(c, "tuning", c->brightest)};

@@ -6,15 +6,7 @@
 #include "sample.h"
 
 /* Bytes for a voxel of the grid. Those of the solver become resident only when it starts. */
-enum {
-    ESTIMATE = 4,
-    LBFGS = 18,
-    STEERING = 2,
-    FRAME_LEVEL = 8,
-    NEWTON = 56,
-    NEWTON_BAND = 20,
-    COUPLING = 24
-};
+enum { ESTIMATE = 4, LBFGS = 18, STEERING = 2, FRAME_LEVEL = 8, NEWTON = 56, COUPLING = 24 };
 /* For a voxel of the field: the input, its copy with missing pixels, and the far light or the
    weights. The output takes the place of the solver. */
 enum { FIELD = 12 };
@@ -33,6 +25,14 @@ static double voxels(hbip_shape shape)
 static double bands_of(const hbip_prior_settings *prior, hbip_shape size)
 {
     return (size.z > 1 ? 27 : 9) * prior->levels;
+}
+
+/* Of IAS or Newton. A band may have variances of its own. Newton adds its coefficients and their
+   duals, and joined channels are analysed whole, through a copy. */
+static double band_bytes(const hbip_workload *load, int solver, hbip_shape size)
+{
+    const int vectors = 1 + 2 * (solver == HBIP_NEWTON) + 2 * (load->channels > 1);
+    return (double)sizeof(float) * vectors * bands_of(&load->settings->prior, size);
 }
 
 static double model_bytes(const hbip_workload *load, const hbip_plan *plan, hbip_shape size)
@@ -74,7 +74,7 @@ double hbip_solving_bytes(const hbip_workload *load, hbip_shape size)
     (void)hbip_method_resolve(&method, &prior, NULL);
     const double solver = method.solver == HBIP_LBFGS
                               ? LBFGS + STEERING
-                              : NEWTON + NEWTON_BAND * bands_of(&prior, size);
+                              : NEWTON + band_bytes(load, method.solver, size);
     return (double)load->channels *
            restoration_bytes(load, size, solver + (load->channels > 1 ? COUPLING : 0));
 }

@@ -57,6 +57,14 @@ hbip_status hbip_method_resolve(hbip_solver_settings *settings, hbip_prior_setti
     return HBIP_OK;
 }
 
+void hbip_method_smooth(const hbip_solver_settings *settings, double noise,
+                        hbip_prior_settings *prior)
+{
+    const double share_of_noise = 0.02;
+    if (settings->solver == HBIP_NEWTON)
+        prior->eta = fmax(prior->eta, share_of_noise * noise);
+}
+
 hbip_status hbip_method_create(const hbip_solver_settings *settings, const hbip_problem *problem,
                                hbip_solver **result, hbip_error *error)
 {

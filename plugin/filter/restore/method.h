@@ -22,6 +22,11 @@ extern const hbip_parameter hbip_method_parameters[];
 hbip_status hbip_method_resolve(hbip_solver_settings *settings, hbip_prior_settings *prior,
                                 hbip_error *error);
 
+/* Tuning and the start use L-BFGS. Raises an eta that only Newton can take to one that suits
+ * L-BFGS. */
+void hbip_method_smooth(const hbip_solver_settings *settings, double noise,
+                        hbip_prior_settings *prior);
+
 hbip_status hbip_method_create(const hbip_solver_settings *settings, const hbip_problem *problem,
                                hbip_solver **result, hbip_error *error);
 

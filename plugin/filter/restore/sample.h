@@ -5,10 +5,9 @@
 #include "census.h"
 
 enum {
-    HBIP_NOISE_SAMPLE,  /* Small blocks from all over, with missing pixels between them. */
-    HBIP_BLUR_SAMPLE,   /* The surroundings of the crop. */
-    HBIP_TUNING_SAMPLE, /* The crop. */
-    HBIP_SAMPLE_PARTS
+    HBIP_NOISE_SAMPLE, /* Small blocks from all over, with missing pixels between them. */
+    HBIP_BLUR_SAMPLE,  /* The surroundings of the crop. */
+    HBIP_TUNING_SAMPLE /* The crop. */
 };
 
 hbip_shape hbip_sample_shape(hbip_shape field, int part);
