@@ -275,7 +275,7 @@ static hbip_status start(hbip_solver *solver, real *u, hbip_iterate *iterate, hb
     /* No objective is negative. */
     iterate->stalled = objective == 0;
     iterate->certified = s->settings.certify;
-    iterate->long_steps = true;
+    iterate->long_steps = s->settings.discrepancy == 0;
     iterate->gap = iterate->certified ? hbip_total(iterate->value) : bias(s);
     return status;
 }

@@ -214,21 +214,32 @@ static hbip_status set_gradient(hbip_system *self, const real *u, hbip_error *er
                                 self->gradient, &(double){0}, error);
 }
 
-/* Borrows the preconditioner of L-BFGS. Under u >= 0 that is made for x = sqrt u, where the
-   equations' matrix is larger by 4 u, and the barrier's part of it is 4 times the multiplier. */
+/* The weight of IAS at a voxel, for a frame with one coefficient a voxel. */
+static real weight_at(const hbip_system *self, size_t i)
+{
+    const hbip_penalty *penalty = &self->problem->penalty;
+    return (real)(penalty->lambda * M_SQRT1_2) * penalty->precision[i / self->groups.sites] /
+           self->theta[i % hbip_group_count(&self->groups)];
+}
+
+/* Borrows the preconditioner of L-BFGS, and adds the curvature that is known voxel by voxel: the
+   barrier's and, unless a filter needs its share, that of a penalty on the voxels themselves. */
 static hbip_status fit_diagonal(hbip_system *self, const real *u, hbip_error *error)
 {
-    hbip_problem smoothed = *self->problem;
-    smoothed.penalty.eta = self->eta;
+    hbip_problem rest = *self->problem;
+    const bool pointwise = self->coefficients == self->unknowns && !rest.model->slots->precondition;
+    rest.penalty.eta = self->eta;
+    if (pointwise)
+        rest.penalty.lambda = 0;
     hbip_preconditioner fitted = {.scale = self->scale};
     const hbip_status status =
-        hbip_preconditioner_fit(&fitted, &smoothed, u, self->work, self->scratch, error);
+        hbip_preconditioner_fit(&fitted, &rest, u, self->work, self->scratch, error);
     for (size_t i = 0; status == HBIP_OK && i < self->unknowns; i++) {
-        const real scale = hbip_widen(fitted.scale[i]);
-        self->diagonal[i] =
-            self->barrier
-                ? scale * hbip_sqrt(4 * u[i] / (1 + 4 * self->multiplier[i] * scale * scale))
-                : scale;
+        /* Under u >= 0, it was fitted for x = sqrt u. */
+        const real scale = hbip_widen(fitted.scale[i]) * (self->barrier ? 2 * hbip_sqrt(u[i]) : 1);
+        const real known =
+            (self->barrier ? self->barrier[i] : 0) + (pointwise ? weight_at(self, i) : 0);
+        self->diagonal[i] = scale / hbip_sqrt(1 + known * scale * scale);
     }
     return status;
 }
