@@ -214,7 +214,14 @@ static hbip_status set_gradient(hbip_system *self, const real *u, hbip_error *er
                                 self->gradient, &(double){0}, error);
 }
 
-/* The weight of IAS at a voxel, for a frame with one coefficient a voxel. */
+/* Whether the frame has one coefficient a voxel. The penalty's curvature then varies too much from
+   one to the next for a filter to help. */
+static bool is_pointwise(const hbip_system *self)
+{
+    return self->coefficients == self->unknowns;
+}
+
+/* The weight of IAS at a voxel, for such a frame. */
 static real weight_at(const hbip_system *self, size_t i)
 {
     const hbip_penalty *penalty = &self->problem->penalty;
@@ -223,11 +230,11 @@ static real weight_at(const hbip_system *self, size_t i)
 }
 
 /* Borrows the preconditioner of L-BFGS, and adds the curvature that is known voxel by voxel: the
-   barrier's and, unless a filter needs its share, that of a penalty on the voxels themselves. */
+   barrier's, and a pointwise penalty's. */
 static hbip_status fit_diagonal(hbip_system *self, const real *u, hbip_error *error)
 {
     hbip_problem rest = *self->problem;
-    const bool pointwise = self->coefficients == self->unknowns && !rest.model->slots->precondition;
+    const bool pointwise = is_pointwise(self);
     rest.penalty.eta = self->eta;
     if (pointwise)
         rest.penalty.lambda = 0;
@@ -316,7 +323,7 @@ hbip_status hbip_system_precondition(void *context, real *vector, hbip_error *er
     hbip_operator *model = self->problem->model;
     const product_pass scale = {1, vector, self->diagonal, HBIP_REPLACE, vector};
     product(self->unknowns, scale);
-    if (model->slots->precondition)
+    if (model->slots->precondition && !is_pointwise(self))
         model->slots->precondition(model, vector);
     product(self->unknowns, scale);
     return HBIP_OK;
