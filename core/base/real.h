@@ -19,6 +19,13 @@
 /* What a kernel calls must be inlined, or it would run at the narrowest width. */
 #define HBIP_INLINE __attribute__((always_inline)) static inline
 
+/* Before a loop whose iterations do not depend on each other, though its pointers may overlap. */
+#ifdef __clang__
+#define HBIP_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define HBIP_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 #ifdef HBIP_DOUBLE
 
 #include "double_names.h"

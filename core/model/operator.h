@@ -35,8 +35,8 @@ typedef struct {
     hbip_status (*forward)(hbip_operator *self, const real *input, real *output, hbip_error *error);
     /* input = A' output */
     hbip_status (*adjoint)(hbip_operator *self, const real *output, real *input, hbip_error *error);
-    /* Optional: hbip_operator_stream without ever holding the whole of A input. A frame's
-       also takes a NULL result. Its blocks lie within a row and start at even columns, and it never
+    /* Optional: hbip_operator_stream without ever holding the whole of A input. A frame's also
+       takes a NULL result. Its blocks lie within a row and start at even columns, and it never
        rewrites neighbouring rows at the same time. */
     hbip_status (*stream)(hbip_operator *self, const real *input, hbip_rewrite rewrite,
                           hbip_output_mode mode, real *result, double *sum, hbip_error *error);
@@ -88,7 +88,7 @@ hbip_status hbip_operator_stream(hbip_operator *self, const real *input, hbip_re
                                  hbip_output_mode mode, real *result, double *sum,
                                  hbip_error *error);
 
-/* For a frame: shows it each block of the coefficients of `input`, and synthesises nothing. */
+/* For a frame: shows `inspect` each block of `input`'s coefficients, and synthesises nothing. */
 hbip_status hbip_operator_inspect(hbip_operator *self, const real *input, hbip_rewrite inspect,
                                   hbip_error *error);
 

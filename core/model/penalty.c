@@ -53,7 +53,8 @@ typedef struct {
     hbip_block block;
     const real *precision;
     const hbip_steering *steering; /* NULL where it does not apply. */
-    real along_square, other_precision[HBIP_LEVEL_BANDS];
+    real along_square;
+    real other_precision[HBIP_LEVEL_BANDS]; /* Without the slopes, which the steering weighs. */
 } group;
 
 static size_t group_size(const hbip_penalty *penalty, const hbip_block *block)
@@ -177,11 +178,13 @@ HBIP_KERNEL static void add_stiffness(const group *g, real eta, real scale, real
 {
     const real own = total_precision(g->precision, g->block.bands);
     const hbip_steered *s = &g->steered;
+    // NOLINTBEGIN(clang-analyzer-core.CallAndMessage): `measure` sets the norm of every site.
     for (size_t i = 0; g->steering && i < g->block.sites; i++)
         sums[i] += scale * (own * s->relief[i] + g->along_square * s->trace[i]) /
                    variance(eta, g->norms[i]);
     for (size_t i = 0; !g->steering && i < g->block.sites; i++)
         sums[i] += scale * own / variance(eta, g->norms[i]);
+    // NOLINTEND(clang-analyzer-core.CallAndMessage)
 }
 
 static double block_stiffness(const void *context, const hbip_block *block)

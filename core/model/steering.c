@@ -15,10 +15,10 @@ static const real least_eigenvalue = (real)1e-5;
 
 struct hbip_steering {
     hbip_shape grid, cells;
-    size_t axes;            /* That have a slope. */
-    size_t band[HBIP_AXES]; /* Of each slope, x first. */
-    real last_weight;       /* Of the third slope; 0 if there is none. */
-    int8_t entries[];       /* Of T's Cholesky factor. */
+    size_t axes;             /* That have a slope. */
+    size_t band[HBIP_AXES];  /* Of each slope, x first. */
+    real y_weight, z_weight; /* Of the second and third slope; 0 if there is none. */
+    int8_t entries[];        /* Of T's Cholesky factor. */
 };
 
 typedef struct {
@@ -139,11 +139,11 @@ HBIP_INLINE void factorise_with(const lesson *l, bool sharp, size_t row)
     const double cell = 2 * (self->grid.y > 1 ? 2 : 1) * (self->grid.z > 1 ? 2 : 1);
     const real flat = (real)(cell * l->style->edge * l->style->edge);
     const real spread = (real)l->style->spread, relief = (real)l->style->relief;
-    const real w = self->last_weight, has_z = w > 0 ? 1 : 0;
-#pragma GCC ivdep
+    const real v = self->y_weight, w = self->z_weight, has_z = w > 0 ? 1 : 0;
+    HBIP_INDEPENDENT
     for (size_t i = 0; i < n; i++) {
-        const hbip_symmetric m = {j[XX * n + i],     j[YX * n + i],     j[YY * n + i],
-                                  w * j[ZX * n + i], w * j[ZY * n + i], w * w * j[ZZ * n + i]};
+        const hbip_symmetric m = {j[XX * n + i],     v * j[YX * n + i],     v * v * j[YY * n + i],
+                                  w * j[ZX * n + i], w * v * j[ZY * n + i], w * w * j[ZZ * n + i]};
         const real trace = m.xx + m.yy + m.zz;
         hbip_symmetric t =
             hbip_symmetric_inverse(hbip_symmetric_affine(m, 1 / (spread * (flat + trace)), 1));
@@ -187,7 +187,9 @@ hbip_status hbip_steering_learn(hbip_operator *frame, const hbip_steering_style 
     *result = NULL;
     if (head.axes < 2)
         return HBIP_OK;
-    head.last_weight = head.axes > 2 ? (real)style->z_weight : 0;
+    /* In a stack of single rows or columns, the second slope is the one along z. */
+    head.y_weight = head.axes == 2 && grid.z > 1 ? (real)style->z_weight : 1;
+    head.z_weight = head.axes > 2 ? (real)style->z_weight : 0;
     const size_t cells = hbip_voxels(head.cells);
     hbip_steering *self = hbip_allocate(1, sizeof head + ENTRIES * cells);
     if (!self)
@@ -224,12 +226,12 @@ HBIP_KERNEL static void steer(const hbip_steering *self, const hbip_block *block
     for (size_t e = 0; e < TRIANGLE; e++)
         spread_to_sites(n, cells + e * self->cells.x, l[e]);
     spread_to_sites(n, cells + RELIEF * self->cells.x, result->relief);
-    const real w = self->last_weight;
+    const real v = self->y_weight, w = self->z_weight;
     const real *gx = slopes(self, block, 0), *gy = slopes(self, block, 1);
     const real *gz = slopes(self, block, self->axes - 1);
-#pragma GCC ivdep
+    HBIP_INDEPENDENT
     for (size_t i = 0; i < n; i++) {
-        const hbip_symmetric f = {l[XX][i],     l[YX][i],     l[YY][i],
+        const hbip_symmetric f = {l[XX][i],     v * l[YX][i], v * l[YY][i],
                                   w * l[ZX][i], w * l[ZY][i], w * l[ZZ][i]};
         const real x = f.xx * gx[i] + f.yx * gy[i] + f.zx * gz[i];
         const real y = f.yy * gy[i] + f.zy * gz[i];

@@ -6,13 +6,13 @@ typedef struct {
     const hbip_data_term *data;
     const real *u;
     real *even;
-} evening;
+} evening_pass;
 
 /* Anscombe's transform. */
 HBIP_KERNEL static void even_out_noise(void *context, size_t first, size_t count, double *sums)
 {
     (void)sums;
-    const evening pass = *(const evening *)context;
+    const evening_pass pass = *(const evening_pass *)context;
     const bool counting = pass.data->likelihood == HBIP_POISSON_GAUSSIAN;
     const real shift = (real)pass.data->shift;
     for (size_t i = first; i < first + count; i++)
@@ -25,7 +25,7 @@ hbip_status hbip_learn_steering(const hbip_solver *solver, hbip_penalty *penalty
     const hbip_problem *problem = solver->problem;
     hbip_forget_steering(penalty);
     hbip_for_blocks(problem->frame->sites, even_out_noise,
-                    &(evening){&problem->data, u, solver->idle}, 0, NULL);
+                    &(evening_pass){&problem->data, u, solver->idle}, 0, NULL);
     return hbip_steering_learn(problem->frame, style, solver->idle, &penalty->steering, error);
 }
 

@@ -71,7 +71,7 @@ HBIP_INLINE void hbip_add_at(hbip_three values, hbip_rows to, size_t i)
 HBIP_INLINE void hbip_split_rows(size_t count, hbip_taps t, bool paired, hbip_rows from,
                                  hbip_rows to)
 {
-#pragma GCC ivdep
+    HBIP_INDEPENDENT
     for (size_t i = 0; i < count; i++)
         hbip_store_at(hbip_split_at(&t, paired, from, i), to, i);
 }
@@ -79,7 +79,7 @@ HBIP_INLINE void hbip_split_rows(size_t count, hbip_taps t, bool paired, hbip_ro
 HBIP_INLINE void hbip_join_rows(size_t count, hbip_taps t, bool paired, hbip_rows from,
                                 hbip_rows onto)
 {
-#pragma GCC ivdep
+    HBIP_INDEPENDENT
     for (size_t i = 0; i < count; i++)
         hbip_add_at(hbip_join_at(&t, paired, from, i), onto, i);
 }
@@ -88,7 +88,7 @@ HBIP_INLINE void hbip_join_rows(size_t count, hbip_taps t, bool paired, hbip_row
 HBIP_INLINE void hbip_split_planes(size_t count, hbip_taps y, hbip_taps z, bool paired,
                                    const hbip_rows from[3], const hbip_rows to[3])
 {
-#pragma GCC ivdep
+    HBIP_INDEPENDENT
     for (size_t i = 0; i < count; i++) {
         const hbip_three a = hbip_split_at(&y, paired, from[0], i);
         const hbip_three b = hbip_split_at(&y, paired, from[1], i);
@@ -102,7 +102,7 @@ HBIP_INLINE void hbip_split_planes(size_t count, hbip_taps y, hbip_taps z, bool 
 HBIP_INLINE void hbip_join_planes(size_t count, hbip_taps y, hbip_taps z, bool paired,
                                   const hbip_rows from[3], const hbip_rows onto[3])
 {
-#pragma GCC ivdep
+    HBIP_INDEPENDENT
     for (size_t i = 0; i < count; i++) {
         const hbip_three a = hbip_join_at(&z, paired, from[0], i);
         const hbip_three b = hbip_join_at(&z, paired, from[1], i);
@@ -117,7 +117,7 @@ HBIP_INLINE void hbip_join_planes(size_t count, hbip_taps y, hbip_taps z, bool p
 HBIP_INLINE void hbip_join_along(size_t count, hbip_taps t, bool paired, hbip_rows bands,
                                  size_t dilation, real *line)
 {
-#pragma GCC ivdep
+    HBIP_INDEPENDENT
     for (size_t i = 0; i < count; i++) {
         real sum = 0;
 #pragma GCC unroll 3

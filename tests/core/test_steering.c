@@ -83,6 +83,27 @@ static void the_weight_along_z_scales_that_slope(void **state)
     release(p);
 }
 
+/* With a weight of 0, nothing is left of a slope along z. */
+static void a_stack_of_single_rows_weighs_z_too(void **state)
+{
+    (void)state;
+    const hbip_shape shape = {{6, 1, 5}};
+    const size_t n = hbip_voxels(shape);
+    hbip_steering_style style = sharp;
+    style.z_weight = 0;
+    const prior p = steered_by(filled(n, 0), HBIP_GRADIENT, shape, style);
+    real *u = filled(n, 0), *theta = filled(n, 0);
+    for (size_t i = n / 2; i < n; i++)
+        u[i] = 10;
+    const hbip_penalty_survey survey = {&p.penalty, p.frame, theta};
+    assert_ok(hbip_operator_inspect(p.frame, u, hbip_penalty_variances(&survey), NULL));
+    for (size_t i = 0; i < n; i++)
+        assert_close(theta[i], p.penalty.eta, 1e-9);
+    free(u);
+    free(theta);
+    release(p);
+}
+
 static double value_at(const prior *p, const real *u, real *gradient)
 {
     double value = 0;
@@ -135,6 +156,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_estimates_own_slope_is_cheap),
         cmocka_unit_test(the_weight_along_z_scales_that_slope),
+        cmocka_unit_test(a_stack_of_single_rows_weighs_z_too),
         cmocka_unit_test(the_gradient_is_that_of_the_value),
         cmocka_unit_test(a_line_and_a_frame_without_slopes_are_not_steered)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -64,8 +64,8 @@ static const double usual_steering = 5;
 
 /* By the band's total order. The framelet's were fitted on simulated specimens: the finest detail,
    which the optics lose first, costs most. Slopes cost a little in a stack, which settles its haze;
-   in a plane that would only flatten ramps. The others make a smooth
-   image cost about as much in every frame. */
+   in a plane that would only flatten ramps. The others make a smooth image cost about as much in
+   every frame. */
 static double band_weight(const hbip_prior_settings *settings, const int order[HBIP_AXES],
                           bool flat)
 {

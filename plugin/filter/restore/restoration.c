@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 
+/* PSF widths: above the first the start is halved, and then until it is down to the second. */
 enum { WIDE_BLUR = 20, COARSEST_BLUR = 6 };
 
 /* What counts as the core of a PSF, and how far beyond the field a large one is solved for. */
@@ -26,7 +27,7 @@ static bool is_near(size_t position, const hbip_psf *psf, int axis)
     return hbip_larger(position, centre) - hbip_smaller(position, centre) <= near.along[axis];
 }
 
-/* A PSF that has only a shape is not. */
+/* Whether nearly all the light is in the core. A PSF that has only a shape counts as wide. */
 static bool is_compact(const hbip_psf *psf)
 {
     double light = 0;
@@ -48,6 +49,7 @@ double hbip_blur_norm(const hbip_plan *plan)
 
 bool hbip_has_wide_blur(const hbip_plan *plan)
 {
+    /* The first halving keeps every slice, so its grid is still too large to hold all the light. */
     if (plan->halvings > 0)
         return plan->halvings == 1 || plan->psf.shape.x > COARSEST_BLUR;
     return plan->psf.shape.x > WIDE_BLUR && !is_compact(&plan->psf);

@@ -34,11 +34,11 @@ hbip_window hbip_restoration_window(const hbip_plan *plan, hbip_shape field);
 hbip_status hbip_restoration_create(hbip_restoration *self, const hbip_plan *plan,
                                     hbip_volume volume, hbip_error *error);
 
-/* Improves the start as far as steering needs, and learns that if the prior has any. */
+/* Improves the start as far as steering needs, and learns the steering if the prior has any. */
 hbip_status hbip_restoration_steer(hbip_restoration *self, hbip_monitor monitor, hbip_error *error);
 
-/* The whole solve, from the start, with its steering. It does
-   not count as converged before `least` iterations in all. */
+/* The whole solve, from the start. It is steered if it may take more iterations than the pilot, and
+   does not count as converged before `least` iterations in all. */
 hbip_status hbip_restoration_solve(hbip_restoration *self, size_t least,
                                    const hbip_control *control, hbip_outcome *outcome,
                                    hbip_error *error);

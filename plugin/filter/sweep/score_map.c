@@ -76,6 +76,7 @@ static hbip_status solve_and_score(walk *w, hbip_cell cell, hbip_control control
     const hbip_study *study = w->study;
     hbip_problem *problem = &w->restoration.problem;
     problem->penalty.eta = w->map->eta[cell.column];
+    /* The blind score favours too small a lambda, so it judges each by a smaller one. */
     problem->penalty.lambda = w->map->lambda[cell.row] * w->trial.noise_growth /
                               (study->reference ? 1 : hbip_caution(study->plan));
     control.monitor = (hbip_monitor){report, w};
