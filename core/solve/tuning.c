@@ -5,17 +5,19 @@
 
 #include <stdlib.h>
 
-/* Further from the guess, the start misleads the score. And that hardly depends on eta along the
-   ridge, so a long walk there would follow noise. */
+/* Further from the guess, the start misleads the score. Along the ridge the score hardly depends on
+   eta, so a long walk there would follow noise. */
 enum { LAMBDA_STEPS = 2, ETA_STEPS = 1, EXPECTED_SOLVES = 4 };
 
 static const double lambda_step = 2, eta_step = 4;
 /* Along lambda ~ eta^ridge the amount of smoothing stays about the same. */
 static const double ridge = 0.5;
-/* The score favours too weak a prior, and the first guess is mostly right to within this, in log
-   lambda. So going below it costs about as much as the score's noise, which is this many nats for
-   the root of the data's number, and going far costs not much more. */
-static const double guess_spread = 0.5, score_noise = 0.085;
+/* The score favours too weak a prior, so going below the first guess costs about as much as the
+   score's noise, and going far costs not much more. The guess is mostly right to within this, in
+   log lambda. */
+static const double guess_spread = 0.5;
+/* In nats, for each root of the number of scored data. */
+static const double score_noise = 0.085;
 
 typedef struct {
     double log_lambda, log_eta;
@@ -95,7 +97,7 @@ static hbip_status try_point(search *s, point p, double *score)
     s->solves++;
     if (status == HBIP_OK)
         status = hbip_score(model, s->tuning, s->u, s->prediction, score, s->error);
-    *score += cost_below_guess(s, p);
+    *score = isnan(*score) ? INFINITY : *score + cost_below_guess(s, p);
     if (status == HBIP_OK && *score < s->best_score) {
         s->best = p;
         s->best_score = *score;
@@ -127,7 +129,8 @@ static hbip_status search_line(search *s, point step, int max_steps)
             step = advance((point){0}, step, -1);
         } else {
             const double bend = behind - 2 * here + ahead;
-            s->best = advance(s->best, step, bend > 0 ? (behind - ahead) / (2 * bend) : 0);
+            if (isfinite(bend) && bend > 0)
+                s->best = advance(s->best, step, (behind - ahead) / (2 * bend));
             break;
         }
     }
@@ -141,8 +144,8 @@ static hbip_status search_plane(search *s, bool *settled)
     hbip_status status = try_point(s, s->best, &score);
     if (status == HBIP_OK && tuning->choose_lambda)
         status = search_line(s, (point){-log(lambda_step), 0}, LAMBDA_STEPS);
-    *settled =
-        fabs(s->best.log_lambda - s->guess.log_lambda) < (LAMBDA_STEPS - 0.25) * log(lambda_step);
+    const double steps = fabs(s->best.log_lambda - s->guess.log_lambda) / log(lambda_step);
+    *settled = !tuning->choose_lambda || steps < LAMBDA_STEPS - 0.25;
     if (status == HBIP_OK && tuning->choose_eta && *settled) {
         const double follow = tuning->choose_lambda ? ridge : 0;
         status = search_line(s, (point){follow * log(eta_step), log(eta_step)}, ETA_STEPS);

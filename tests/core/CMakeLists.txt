@@ -4,6 +4,7 @@ hbip_c_test(objective hbip_operators_double)
 hbip_c_test(steering hbip_operators_double)
 hbip_c_test(hold_out hbip_core)
 hbip_c_test(solver hbip_operators)
+hbip_c_test(tuning hbip_operators)
 hbip_c_test(newton hbip_operators)
 hbip_c_test(groups hbip_core_double)
 

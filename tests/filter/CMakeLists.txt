@@ -6,6 +6,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 hbip_c_test(options hbip_filter_fixture)
 hbip_c_test(lists_and_sizes hbip_filter_fixture)
 hbip_c_test(run hbip_filter_fixture PkgConfig::JANSSON)
+hbip_c_test(findings hbip_filter_fixture)
 hbip_c_test(resources hbip_filter_fixture)
 
 # A locale with decimal commas.

@@ -2,13 +2,20 @@
 
 #include "memory.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+/* A loss that is no number loses to any other. */
+static bool beats(double loss, double other)
+{
+    return loss < other || (isnan(other) && !isnan(loss));
+}
 
 hbip_cell hbip_best_in_column(const hbip_score_map *map, int judge, int column)
 {
     hbip_cell best = {column, map->first_row[column]};
     for (hbip_cell cell = best; cell.row <= map->last_row[column]; cell.row++)
-        if (hbip_loss(map, judge, cell) < hbip_loss(map, judge, best))
+        if (beats(hbip_loss(map, judge, cell), hbip_loss(map, judge, best)))
             best = cell;
     return best;
 }
@@ -18,7 +25,7 @@ hbip_cell hbip_best_cell(const hbip_score_map *map, int judge)
     hbip_cell best = hbip_best_in_column(map, judge, map->first_column);
     for (int column = map->first_column + 1; column <= map->last_column; column++) {
         const hbip_cell cell = hbip_best_in_column(map, judge, column);
-        if (hbip_loss(map, judge, cell) < hbip_loss(map, judge, best))
+        if (beats(hbip_loss(map, judge, cell), hbip_loss(map, judge, best)))
             best = cell;
     }
     return best;
@@ -29,7 +36,7 @@ hbip_cell hbip_winning_cell(const hbip_score_map *map)
     const double *loss = map->final_loss[map->judges - 1];
     int best = map->first_column;
     for (int column = best; column <= map->last_column; column++)
-        best = loss[column] < loss[best] ? column : best;
+        best = beats(loss[column], loss[best]) ? column : best;
     return hbip_best_in_column(map, map->judges - 1, best);
 }
 
