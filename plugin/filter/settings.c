@@ -177,8 +177,9 @@ static hbip_status load_findings(hbip_filter *filter, json_t *report, hbip_error
 static hbip_status migrate(const hbip_filter *filter, json_t *report, hbip_error *error)
 {
     const hbip_parameter *row = NULL;
+    const json_t *lambda = json_object_get(report, "lambda");
     if (json_number_value(json_object_get(report, "format")) > 1 ||
-        json_object_get(report, "steering") || !json_object_get(report, "lambda") ||
+        json_object_get(report, "steering") || !lambda || is_open(lambda) ||
         hbip_filter_find(filter, "steering", &row, NULL) != HBIP_OK)
         return HBIP_OK;
     return json_object_set_new(report, "steering", json_real(0)) ? hbip_out_of_memory(error)

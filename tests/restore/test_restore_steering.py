@@ -50,7 +50,19 @@ def test_a_background_is_not_drawn_to_the_depth_of_spots(restore):
     assert levels == pytest.approx(30, rel=0.25)
 
 
-@pytest.mark.parametrize("option", [{"solver": "newton"}, {"groups": "none"}], ids=str)
+def test_a_small_z_weight_leaves_the_haze_at_its_depth(restore):
+    texture = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(36, 80, 80)), 3)
+    data = counts(signal.fftconvolve(10 + 100 * (texture > 0), HAZY, "valid"))
+    usual, small = (
+        restore("deconv", data, psf=HAZY, z_weight=w, lam=0.1, **COUNTING).image.mean((1, 2))
+        for w in ("auto", 0.15)
+    )
+    assert small == pytest.approx(usual, rel=0.12)
+
+
+@pytest.mark.parametrize(
+    "option", [{"solver": "newton"}, {"groups": "none"}, {"frame": "hessian"}], ids=str
+)
 def test_steering_is_off_where_it_cannot_work_and_refused_if_asked_for(restore, tmp_path, option):
     data = counts(np.full((24, 24), 100))
     assert restore("denoise", data, **option).report["steering"] == 0

@@ -133,6 +133,13 @@ def test_bad_settings_are_named(tmp_path, text, cause):
     assert cause in refusal(tmp_path, "denoise", scene(), settings=tmp_path / "s.json")
 
 
+@pytest.mark.parametrize(("lam", "steering"), [("2", 0), ('"auto"', 5), ("null", 5)])
+def test_only_a_lambda_of_format_1_turns_steering_off(tmp_path, restore, lam, steering):
+    (tmp_path / "s.json").write_text(f'{{"format": 1, "op": "denoise", "lambda": {lam}}}')
+    report = restore("denoise", scene(), settings=tmp_path / "s.json").report
+    assert report["steering"] == steering
+
+
 def test_a_byte_order_mark_is_passed_over(tmp_path, restore):
     (tmp_path / "s.json").write_text('{"format": 1, "op": "denoise", "eta": 2}', "utf-8-sig")
     assert restore("denoise", scene(), settings=tmp_path / "s.json").report["eta"] == 2

@@ -1,5 +1,6 @@
 #include "method.h"
 
+#include "frames.h"
 #include "lbfgs.h"
 #include "newton.h"
 
@@ -43,7 +44,10 @@ hbip_status hbip_method_resolve(hbip_solver_settings *settings, hbip_prior_setti
     if (prior->steering > 0 &&
         (settings->solver != HBIP_LBFGS || prior->groups != HBIP_GROUP_SITES))
         return hbip_fail(error, HBIP_INVALID,
-                         "steering needs the solver lbfgs and groups by voxel");
+                         "steering needs the solver lbfgs and groups by voxel: set it to 0");
+    if (prior->steering > 0 && (prior->frame == HBIP_HESSIAN || prior->frame == HBIP_SAMPLES))
+        return hbip_fail(error, HBIP_INVALID,
+                         "steering needs the frame wavelet, haar or tv: set it to 0");
     if (prior->groups != HBIP_GROUP_SITES)
         prior->steering = 0;
     if (settings->solver == HBIP_LBFGS)

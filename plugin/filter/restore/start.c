@@ -20,6 +20,8 @@ typedef struct {
 static const coarse_grid grids[] = {{36, 0.35}, {40, 3}, {100, 1.5}};
 /* Differences grow on a coarser grid, and eta with them. */
 static const double coarse_eta = 2;
+/* With less, the coarse solves put a stack's haze into its first and last slices. */
+static const double least_z_weight = 0.35;
 
 /* The data, smoothed by halving, with holes filled from their surroundings. */
 static hbip_status start_from_data(hbip_restoration *restoration, hbip_coarse_volume half,
@@ -53,6 +55,8 @@ static hbip_plan coarser(const hbip_plan *plan)
     coarse.prior.eta *= coarse_eta;
     coarse.prior.steering = 0;
     coarse.prior.z_slope = grid_below(plan).z_slope;
+    if (plan->psf.shape.z > 1)
+        coarse.prior.z_weight = fmax(coarse.prior.z_weight, least_z_weight);
     /* The z weight goes with the root of a voxel's width over its depth. */
     coarse.prior.z_weight *= sqrt(2 / (double)hbip_slices_to_bin(plan));
     return coarse;
