@@ -138,6 +138,7 @@ void spacing_is_in_millimetres(void ** /*state*/)
     filter->SetModality("confocal");
     filter->SetLambda(0.1);
     filter->SetEta(1);
+    filter->SetSteering(2);
     assert_true(Throws([&] { filter->Update(); }, "pixel"));
 
     auto *input = const_cast<Stack *>(filter->GetInput());
@@ -152,6 +153,7 @@ void spacing_is_in_millimetres(void ** /*state*/)
                                                        {"modality", "confocal"},
                                                        {"lambda", "0.1"},
                                                        {"eta", "1"},
+                                                       {"steering", "2"},
                                                        {"pixel-size", "0.0625"},
                                                        {"z-step", "0.25"}}));
     assert_true(filter->GetOutput()->GetSpacing() == input->GetSpacing());

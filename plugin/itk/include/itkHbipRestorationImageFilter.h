@@ -18,6 +18,7 @@ template <typename TBase> class HbipRestorationImageFilter : public HbipImageFil
     itkHbipNumberMacro(Offset, double, "offset");
     itkHbipNumberMacro(Gain, double, "gain");
     itkHbipNumberMacro(ReadNoise, double, "read-noise");
+    itkHbipNumberMacro(Steering, double, "steering");
 
     // Optional. Pixels where it is not 0 are missing, and get filled in.
     itkSetInputMacro(MissingImage, MissingImageType);
