@@ -12,13 +12,15 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wvla
                     $<$<BOOL:${HBIP_WERROR}>:-Werror>)
 # These let square roots and ternaries vectorise. -ffast-math would break isnan.
 add_compile_options(-fno-math-errno -fno-trapping-math -ffp-contract=fast)
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+  # Loops carry hints that only GCC knows, and sanitizers keep simd loops from vectorising.
+  add_compile_options(-Wno-unknown-pragmas -Wno-pass-failed)
+endif()
 
 if(HBIP_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
-  # The checks keep simd loops from vectorising, which clang warns of.
-  add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 endif()
 
 if(HBIP_FUZZ)

@@ -7,10 +7,11 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Marks a static leaf function to be compiled for each vector width and picked at run time. */
+/* Marks a static leaf function to be compiled for each vector width and picked at run time.
+   Clang 14 would export the function that picks, and those of the same name would clash. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define HBIP_KERNEL __attribute__((target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")))
-#elif defined(__x86_64__) && defined(__GLIBC__)
+#elif defined(__x86_64__) && defined(__GLIBC__) && __clang_major__ >= 15
 #define HBIP_KERNEL __attribute__((target_clones("default", "avx2", "avx512f")))
 #else
 #define HBIP_KERNEL
