@@ -22,6 +22,9 @@ def test_tiles_leave_no_seams(tmp_path, restore):
     tiled = restore("deconv", image, memory=f"{memory}M", **options)
     assert len(tiled.report["solves"]) > 1 == len(whole.report["solves"])
     assert distance(tiled.image, whole.image) < 0.01
+    tiles = tiled.report["tiles"]
+    for size, overlap in (("width", "overlap-x"), ("height", "overlap-y")):
+        assert tiles[overlap] == 0 or (tiles[size] - 2 * tiles[overlap]) % 8 == 0
     pace = tiled.report["each-tile"]["iterations"]
     assert {solve["iterations"] for solve in tiled.report["solves"]} == {pace}
     for axis in (0, 1):

@@ -4,8 +4,8 @@
 
 #include <limits.h>
 
-/* Tiles start at multiples of this, so that their coarser grids coincide. */
-enum { ALIGNMENT = 4 };
+/* Tiles start at multiples of this, so that their first three coarser grids coincide. */
+enum { ALIGNMENT = 8 };
 
 /* What a cut costs besides its overlap, in voxels. Whole rows and planes are the quickest to read.
  */
