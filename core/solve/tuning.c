@@ -18,6 +18,8 @@ static const double ridge = 0.5;
 static const double guess_spread = 0.5;
 /* In nats, for each root of the number of scored data. */
 static const double score_noise = 0.085;
+/* Where the data cannot tell, the stronger prior wins, by this share of that noise a spread. */
+static const double tie_break = 0.1;
 
 typedef struct {
     double log_lambda, log_eta;
@@ -77,11 +79,13 @@ static void set_penalty(const search *s, point p)
         s->penalty->eta = exp(p.log_eta);
 }
 
-static double cost_below_guess(const search *s, point p)
+static double bias_at(const search *s, point p)
 {
     const double along_ridge = ridge * (p.log_eta - s->guess.log_eta);
     const double distance = (p.log_lambda - s->guess.log_lambda - along_ridge) / guess_spread;
-    return s->tuning->choose_lambda && distance < 0 ? s->doubt * log1p(distance * distance) : 0;
+    if (!s->tuning->choose_lambda)
+        return 0;
+    return s->doubt * (distance < 0 ? log1p(distance * distance) : -tie_break * distance);
 }
 
 /* Every trial has the same start. One that went on from the last would win by its iterations. */
@@ -97,7 +101,7 @@ static hbip_status try_point(search *s, point p, double *score)
     s->solves++;
     if (status == HBIP_OK)
         status = hbip_score(model, s->tuning, s->u, s->prediction, score, s->error);
-    *score = isnan(*score) ? INFINITY : *score + cost_below_guess(s, p);
+    *score = isnan(*score) ? INFINITY : *score + bias_at(s, p);
     if (status == HBIP_OK && *score < s->best_score) {
         s->best = p;
         s->best_score = *score;

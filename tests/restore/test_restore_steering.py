@@ -33,6 +33,11 @@ def test_pure_noise_stays_flat(restore, shape, psf):
     assert restore("deconv", data, psf=psf, **COUNTING).image.std() < 0.1 * data.std()
 
 
+def test_pure_noise_under_a_very_wide_blur_is_not_amplified(restore):
+    data, psf = counts(np.full((300, 300), 100), seed=0), gaussian((81, 81), (40, 40), 10)
+    assert restore("deconv", data, psf=psf).image.std() < 0.3 * data.std()
+
+
 def test_spots_keep_their_light_over_a_twentyfold_range(restore):
     light = np.tile(np.geomspace(5000, 100000, 8), (8, 1))
     seeds = np.zeros((174, 174))
