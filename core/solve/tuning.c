@@ -20,6 +20,9 @@ static const double guess_spread = 0.5;
 static const double score_noise = 0.085;
 /* Where the data cannot tell, the stronger prior wins, by this share of that noise a spread. */
 static const double tie_break = 0.1;
+/* Far from the first guess, a short solve hardly moves and so hides a prior's harm. Walks after
+   these break no ties, and their solves are this many times as long. */
+enum { QUICK_WALKS = 2, PATIENCE = 4 };
 
 typedef struct {
     double log_lambda, log_eta;
@@ -33,6 +36,7 @@ typedef struct {
     real *u, *prediction;
     point guess, best;
     double best_score, doubt;
+    bool quick;
     int solves;
     hbip_error *error;
 } search;
@@ -85,7 +89,9 @@ static double bias_at(const search *s, point p)
     const double distance = (p.log_lambda - s->guess.log_lambda - along_ridge) / guess_spread;
     if (!s->tuning->choose_lambda)
         return 0;
-    return s->doubt * (distance < 0 ? log1p(distance * distance) : -tie_break * distance);
+    return s->doubt * (distance < 0 ? log1p(distance * distance)
+                       : s->quick   ? -tie_break * distance
+                                    : 0);
 }
 
 /* Every trial has the same start. One that went on from the last would win by its iterations. */
@@ -95,6 +101,7 @@ static hbip_status try_point(search *s, point p, double *score)
     set_penalty(s, p);
     memcpy(s->u, s->start, hbip_operator_inputs(model) * sizeof(real));
     hbip_control control = s->tuning->control;
+    control.max_iterations *= s->quick ? 1 : PATIENCE;
     control.monitor = (hbip_monitor){report, s};
     hbip_outcome outcome;
     hbip_status status = hbip_solver_complete(s->solver, &control, s->u, &outcome, s->error);
@@ -167,7 +174,7 @@ static double doubt_of(const hbip_data_term *score, size_t sites)
 }
 
 hbip_status hbip_tune(hbip_solver *solver, hbip_penalty *penalty, const hbip_tuning *tuning,
-                      const real *start, bool *settled, hbip_error *error)
+                      const real *start, int earlier_walks, bool *settled, hbip_error *error)
 {
     const hbip_operator *model = solver->problem->model;
     const point guess = {log(penalty->lambda), log(penalty->eta)};
@@ -181,6 +188,7 @@ hbip_status hbip_tune(hbip_solver *solver, hbip_penalty *penalty, const hbip_tun
                 .best = guess,
                 .best_score = INFINITY,
                 .doubt = doubt_of(&tuning->score, model->sites),
+                .quick = earlier_walks < QUICK_WALKS,
                 .error = error};
     const hbip_status status =
         s.u && s.prediction ? search_plane(&s, settled) : hbip_out_of_memory(error);

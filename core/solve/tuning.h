@@ -24,6 +24,6 @@ hbip_status hbip_score(hbip_operator *model, const hbip_tuning *tuning, const re
    values. Each solve begins at `start`. Unless it has `settled`, the walk ended at its limit, and
    another should follow from a start that suits the new values. */
 hbip_status hbip_tune(hbip_solver *solver, hbip_penalty *penalty, const hbip_tuning *tuning,
-                      const real *start, bool *settled, hbip_error *error);
+                      const real *start, int earlier_walks, bool *settled, hbip_error *error);
 
 #endif

@@ -18,7 +18,7 @@ static bool tune(hbip_problem *p, bool choose_lambda, real background)
     hbip_solver *solver = NULL;
     assert_ok(hbip_lbfgs_create(p, &solver, NULL));
     bool settled = false;
-    assert_ok(hbip_tune(solver, &p->penalty, &tuning, start, &settled, NULL));
+    assert_ok(hbip_tune(solver, &p->penalty, &tuning, start, 0, &settled, NULL));
     hbip_solver_destroy(solver);
     free(start);
     free(light);

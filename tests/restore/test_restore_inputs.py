@@ -95,8 +95,9 @@ def test_nan_and_infinity_are_missing(deconvolve, clean):
     assert distance(result.image, clean) < 0.03
 
 
-def test_opposite_edges_do_not_mix(deconvolve):
-    result = deconvolve(counts(np.tile(np.linspace(2000, 200, 96), (96, 1)))).image
+@pytest.mark.parametrize("seed", [3, 7, 8])
+def test_opposite_edges_do_not_mix(deconvolve, seed):
+    result = deconvolve(counts(np.tile(np.linspace(2000, 200, 96), (96, 1)), seed)).image
     assert result[:, [0, -1]].mean(0) == pytest.approx((2000, 200), rel=0.05)
 
 

@@ -87,7 +87,8 @@ static hbip_status walk(state *s, const float *fitted, hbip_data_term score)
         status = hbip_solver_complete(solver, &tuning.control, s->u, &outcome, s->job->error);
         if (status != HBIP_OK || settled || walks == HBIP_MOST_WALKS)
             break;
-        status = hbip_tune(solver, &s->problem.penalty, &tuning, s->u, &settled, s->job->error);
+        status =
+            hbip_tune(solver, &s->problem.penalty, &tuning, s->u, walks, &settled, s->job->error);
     }
     hbip_solver_destroy(solver);
     s->problem.data.values = s->data.values;

@@ -72,7 +72,7 @@ double hbip_caution(const hbip_plan *plan)
 }
 
 static hbip_status choose(hbip_plan *plan, hbip_trial trial, hbip_restoration *restoration,
-                          bool *settled, hbip_error *error)
+                          int walk, bool *settled, hbip_error *error)
 {
     hbip_tuning *tuning = &trial.tuning;
     /* With the best lambda for each, any eta near the first guess deconvolves as well. */
@@ -83,7 +83,8 @@ static hbip_status choose(hbip_plan *plan, hbip_trial trial, hbip_restoration *r
         penalty->lambda *= trial.noise_growth;
     hbip_status status = hbip_restoration_steer(restoration, (hbip_monitor){0}, error);
     if (status == HBIP_OK)
-        status = hbip_tune(restoration->solver, penalty, tuning, restoration->u, settled, error);
+        status =
+            hbip_tune(restoration->solver, penalty, tuning, restoration->u, walk, settled, error);
     if (tuning->choose_lambda)
         plan->prior.lambda = penalty->lambda / trial.noise_growth;
     plan->prior.eta = penalty->eta;
@@ -91,14 +92,14 @@ static hbip_status choose(hbip_plan *plan, hbip_trial trial, hbip_restoration *r
 }
 
 static hbip_status tune_on(hbip_plan *plan, const hbip_tuning_request *request, hbip_volume crop,
-                           float *parts, bool *settled, hbip_error *error)
+                           float *parts, int walk, bool *settled, hbip_error *error)
 {
     *settled = true;
     hbip_trial trial;
     hbip_restoration restoration = {0};
     hbip_status status = hbip_trial_begin(plan, request, crop, parts, &restoration, &trial, error);
     if (status == HBIP_OK && trial.noise_growth > 0)
-        status = choose(plan, trial, &restoration, settled, error);
+        status = choose(plan, trial, &restoration, walk, settled, error);
     hbip_restoration_release(&restoration);
     return status;
 }
@@ -118,8 +119,8 @@ hbip_status hbip_tune_plan(hbip_plan *plan, const hbip_tuning_request *request, 
     const double guess = plan->prior.lambda;
     bool settled = false;
     for (int walk = 0; status == HBIP_OK && !settled && walk < HBIP_MOST_WALKS; walk++)
-        status = tune_on(plan, request, (hbip_volume){values, crop.inner}, values + count, &settled,
-                         error);
+        status = tune_on(plan, request, (hbip_volume){values, crop.inner}, values + count, walk,
+                         &settled, error);
     /* A score that asks for much more than the guess needs no help. */
     double *lambda = &plan->prior.lambda;
     if (request->choose_lambda)
