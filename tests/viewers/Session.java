@@ -97,7 +97,10 @@ public class Session
         source.setTitle(TITLE);
         source.setRoi(2, 3, 10, 12);
         source.changes = true;
-        IJ.doCommand("hbip deconv");
+        // Which window is in front depends on when the display gets round to the PSF's.
+        Thread command = new Thread(() -> IJ.run("hbip deconv"));
+        WindowManager.setTempCurrentImage(command, source);
+        command.start();
         await(() -> shown(GenericDialog.class) != null);
         GenericDialog dialog = shown(GenericDialog.class);
         Robot robot = new Robot();
