@@ -196,7 +196,7 @@ static real *rough_volume(const scene *s)
 static void every_instruction_set_gives_the_same(void **state)
 {
     (void)state;
-    const hbip_shadow_kernels *others[2] = {NULL};
+    const hbip_shadow_kernels *others[3] = {NULL}; /* Ended by NULL. */
 #ifdef __x86_64__
     others[0] = __builtin_cpu_supports("avx2") ? &hbip_shadow_avx2 : NULL;
     others[1] = __builtin_cpu_supports("avx512f") ? &hbip_shadow_avx512 : NULL;
@@ -213,7 +213,7 @@ static void every_instruction_set_gives_the_same(void **state)
         real *volume = rough_volume(&s), *plain = round_trip(&hbip_shadow_baseline, &s, volume);
         expect_below("the adjoint's error",
                      fabs(dot(voxels, volume, plain + rays) / dot(rays, plain, plain) - 1), 1e-5);
-        for (size_t k = 0; k < COUNT(others) && others[k]; k++) {
+        for (size_t k = 0; others[k]; k++) {
             real *wide = round_trip(others[k], &s, volume);
             expect_same("the projections' difference", rays, plain, wide, 1e-4);
             expect_same("the back projections' difference", voxels, plain + rays, wide + rays,
