@@ -23,9 +23,28 @@ static const double coarse_eta = 2;
 /* With less, the coarse solves put a stack's haze into its first and last slices. */
 static const double least_z_weight = 0.35;
 
+/* Without a blur, a sharp voxel that the start has smoothed by more than this many deviations of
+   its noise would take hundreds of iterations to come back. */
+static const double most_deviations = 4;
+
+static void keep_near_data(hbip_restoration *restoration, double floor)
+{
+    const hbip_data_term *data = &restoration->problem.data;
+    float *u = restoration->u;
+#pragma omp parallel for
+    for (size_t i = 0; i < hbip_voxels(restoration->window.outer); i++) {
+        const double y = (data->values[i] - data->offset) / data->unit;
+        if (!isfinite(y))
+            continue;
+        const double variance = data->likelihood == HBIP_GAUSSIAN ? 1 : fmax(y, 1) + data->shift;
+        const double reach = most_deviations * sqrt(variance);
+        u[i] = (float)fmax(fmin(fmax(u[i], y - reach), y + reach), floor);
+    }
+}
+
 /* The data, smoothed by halving, with holes filled from their surroundings. */
-static hbip_status start_from_data(hbip_restoration *restoration, hbip_coarse_volume half,
-                                   size_t slices, hbip_error *error)
+static hbip_status start_from_data(hbip_restoration *restoration, const hbip_plan *plan,
+                                   hbip_coarse_volume half, hbip_error *error)
 {
     const hbip_data_term *data = &restoration->problem.data;
     if (!hbip_fill_holes(half))
@@ -37,7 +56,10 @@ static hbip_status start_from_data(hbip_restoration *restoration, hbip_coarse_vo
         half.values[i] = (float)(value > floor ? value : floor);
     }
     const hbip_window window = hbip_whole_window(half.shape);
-    hbip_double(half.values, &window, slices, &restoration->window, restoration->u);
+    hbip_double(half.values, &window, hbip_slices_to_bin(plan), &restoration->window,
+                restoration->u);
+    if (!plan->psf.values)
+        keep_near_data(restoration, fmin(floor, 1));
     return HBIP_OK;
 }
 
@@ -95,10 +117,9 @@ hbip_status hbip_start(hbip_restoration *restoration, const hbip_plan *plan, hbi
                    hbip_slices_to_bin(plan));
     if (!half.values)
         return hbip_out_of_memory(error);
-    const hbip_status status =
-        hbip_has_wide_blur(plan)
-            ? start_from_solve(restoration, plan, half, monitor, error)
-            : start_from_data(restoration, half, hbip_slices_to_bin(plan), error);
+    const hbip_status status = hbip_has_wide_blur(plan)
+                                   ? start_from_solve(restoration, plan, half, monitor, error)
+                                   : start_from_data(restoration, plan, half, error);
     free(half.values);
     return status;
 }

@@ -15,6 +15,9 @@ enum { MARGIN = 2, MOST_ROWS = 12, USUAL_ROWS = 6 };
 enum { PATIENCE = 2 };
 
 static const double eta_step = 3, lambda_step = 2;
+/* In nats a column. Hidden voxels hardly tell one eta from another, and the first guess should win
+   over an extreme that is ahead by chance. */
+static const double handicap = 5;
 
 /* The estimates that are kept: at the ends of the column so far, at its best cell, at the middle
    column's best, the cold start, and the restoration's own. */
@@ -168,6 +171,7 @@ static hbip_status hold_finals(walk *w)
         copy_estimate(w, COLD, OWN);
         status = solve_and_score(w, hbip_best_in_column(map, map->judges - 1, column),
                                  w->study->final, w->u[OWN], loss);
+        loss[HBIP_BY_HOLD_OUT] += handicap * abs(column - MIDDLE_COLUMN);
         for (int judge = 0; judge < HBIP_JUDGES; judge++)
             map->final_loss[judge][column] = loss[judge];
     }
