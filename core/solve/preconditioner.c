@@ -138,9 +138,14 @@ static hbip_status find_stiffness(fit_pass *pass, hbip_error *error)
 {
     hbip_operator *frame = pass->problem->frame;
     const size_t n = hbip_operator_inputs(frame);
-    if (!frame->band || frame->sites != n) {
+    /* On the intensity, the stiffness moves too far during a solve for the start's to serve, unless
+       a steering makes most of it. */
+    const bool fleeting =
+        pass->problem->unknown == HBIP_NONNEGATIVE && !pass->problem->penalty.steering;
+    if (fleeting || !frame->band || frame->sites != n) {
         hbip_for_blocks(n, fill_ones, pass->scratch, 0, NULL);
-        pass->penalty *= (real)typical_slope;
+        pass->penalty *= (real)(2 * typical_slope);
+        pass->mean = 0;
         return HBIP_OK;
     }
     hbip_for_blocks(n, copy_analysed, pass, 0, NULL);
@@ -164,7 +169,7 @@ HBIP_KERNEL static void invert_curvature(void *context, size_t first, size_t cou
             around[i] += (before[i] + after[i]) / 8;
     }
     const real per_level = pass.mean > 0 ? (real)(1 / pass.mean) : 0;
-    for (size_t i = 0; pass.problem->unknown == HBIP_NONNEGATIVE && i < count; i++)
+    for (size_t i = 0; pass.problem->unknown == HBIP_NONNEGATIVE && per_level > 0 && i < count; i++)
         around[i] *= (1 + per_level * pass.u[first + i]) / 2;
     const real typical = (real)pass.typical;
     hbip_brief *restrict scale = pass.scale + first;
